@@ -1,0 +1,63 @@
+// Package httpx holds the HTTP clients that everything shares.
+package httpx
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/goagent/go-agent/internal/version"
+)
+
+const maxRedirects = 10
+
+// UserAgent names the program and where to find it, as some services require.
+func UserAgent() string {
+	return "go-agent/" + version.Get() + " (https://" + version.Module + ")"
+}
+
+// NewTransport returns a transport that honours the proxy variables and keeps
+// connections for as long as a person may think between two questions.
+func NewTransport() *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 64,
+		IdleConnTimeout:     10 * time.Minute,
+	}
+}
+
+// Client returns the shared client for hosts that the user or the source code
+// chose. It has no time limit of its own and follows [SameOrigin] redirects.
+var Client = sync.OnceValue(func() *http.Client {
+	return &http.Client{Transport: NewTransport(), CheckRedirect: SameOrigin}
+})
+
+// SameOrigin is a redirect policy for requests that may carry a secret in any
+// header or in the body: they stay on the scheme, host and port first asked.
+func SameOrigin(next *http.Request, via []*http.Request) error {
+	if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+		return fmt.Errorf("%w: %s://%s; if you trust that address, configure it instead", ErrRedirect, next.URL.Scheme, next.URL.Host)
+	}
+	if len(via) >= maxRedirects {
+		return fmt.Errorf("stopped after %d redirects", maxRedirects)
+	}
+	return nil
+}
+
+// ErrRedirect is wrapped by the error for a redirect that [SameOrigin] refused.
+var ErrRedirect = errors.New("redirected to another address")
+
+// Cause strips the URL, which may hold a key, from a failed request's error.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+// Package text makes outside text safe and short enough to show or send.
+package text
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrNotText is returned for bytes that are binary or in a legacy encoding.
+var ErrNotText = errors.New("not UTF-8 or UTF-16 text; if it is text, save it as UTF-8")
+
+// Decode returns a file's text, without any byte order mark.
+func Decode(data []byte) (string, error) {
+	data, _, err := transform.Bytes(utf.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return "", ErrNotText
+	}
+	return string(data), nil
+}
+
+// Clean drops every character that a terminal would obey, except newline and
+// tab. It keeps no state, so a sequence split between chunks cannot get by.
+func Clean(s string) string {
+	return strings.Map(func(r rune) rune {
+		if isUnsafe(r) {
+			return -1
+		}
+		return r
+	}, s)
+}
+
+func isUnsafe(r rune) bool {
+	const leftOverride, rightOverride = '\u202d', '\u202e'
+	return unicode.IsControl(r) && r != '\n' && r != '\t' || r == leftOverride || r == rightOverride
+}
+
+// JSON encodes v on one line that is readable and safe to print: HTML stays as
+// it is, and whatever Clean would drop is escaped.
+func JSON(v any) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(v); err != nil {
+		return nil, err
+	}
+	line := bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+	if !bytes.ContainsFunc(line, isUnsafe) {
+		return line, nil
+	}
+	var safe []byte
+	for _, r := range string(line) {
+		if isUnsafe(r) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	return safe, nil
+}
+
+// Head returns at most the first n bytes of s, in whole characters.
+func Head(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
+}
+
+// Line returns s as one clean line of at most n bytes, with "…" if it was cut.
+func Line(s string, n int) string {
+	var line strings.Builder
+	for word := range strings.FieldsSeq(s) {
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(Clean(Head(word, n+utf8.UTFMax)))
+		if line.Len() > n {
+			return Head(line.String(), max(0, n-len("…"))) + "…"
+		}
+	}
+	return line.String()
+}
+
+// Size writes a byte count as people read it, in units of 1,024.
+func Size[N int | int64](n N) string {
+	size, unit := float64(n), "bytes"
+	for _, next := range []string{"KiB", "MiB", "GiB"} {
+		if size >= 1024 {
+			size, unit = size/1024, next
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + unit
+}
+
+// Redact masks each secret in s, as written and as escaped in a URL or in JSON.
+// Values under four bytes are placeholders, whose masking would mangle words.
+func Redact(s string, secrets ...string) string {
+	for _, secret := range secrets {
+		if len(secret) < 4 {
+			continue
+		}
+		quoted, _ := JSON(secret) // a string always encodes
+		inJSON := string(quoted[1 : len(quoted)-1])
+		for _, form := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`)} {
+			s = strings.ReplaceAll(s, form, "[redacted]")
+		}
+	}
+	return s
+}
