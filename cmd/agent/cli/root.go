@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goagent/go-agent/agent"
+	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/text"
+	"github.com/goagent/go-agent/internal/version"
+)
+
+type flags struct {
+	config  string
+	verbose bool
+
+	model     modelFlags
+	system    string
+	files     []string
+	resume    string
+	latest    bool
+	noHistory bool
+
+	tools, allow []string
+	noTools      bool
+	maxSteps     int
+
+	noStdin, stream, json bool
+	schema                string
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "agent [flags] [PROMPT]",
+		Short: "Chat with a language model that can call tools",
+		Long:  "With a prompt, agent prints one answer; piped input is added to the prompt.\nWithout one, it opens the chat.",
+		Example: `  agent --local "Will it rain in Tokyo tomorrow?"
+  git diff | agent -m deepseek/deepseek-chat "Review this change"
+  agent tool run get_forecast city=Shanghai days=3`,
+		Version:           version.Get(),
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.start,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && a.wantsChat() {
+				return a.chat(cmd.Context())
+			}
+			return a.oneShot(cmd.Context(), strings.Join(args, " "))
+		},
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+
+	f, all := &a.flags, root.PersistentFlags()
+	all.StringVar(&f.config, "config", "", "read this config `FILE` instead of the usual one")
+	all.BoolVarP(&f.verbose, "verbose", "v", false, "show requests and replies on stderr, with secrets masked")
+
+	set := root.Flags()
+	set.SortFlags = false
+	f.model.register(set)
+	set.StringVarP(&f.system, "system", "s", "", "replace the system prompt with `TEXT`")
+	set.StringArrayVarP(&f.files, "file", "f", nil, "attach the text or image at `PATH`; may be repeated")
+	set.BoolVarP(&f.latest, "continue", "c", false, "go on with the latest conversation")
+	set.StringVar(&f.resume, "resume", "", "go on with the conversation of this `ID`")
+	set.BoolVar(&f.noHistory, "no-history", false, "store nothing of this run")
+	set.StringSliceVarP(&f.tools, "tools", "t", nil, "offer only the tools that match these `GLOBS`")
+	set.BoolVar(&f.noTools, "no-tools", false, "offer no tools")
+	set.StringSliceVar(&f.allow, "allow", nil, "run the tools that match these `GLOBS` without asking")
+	set.IntVar(&f.maxSteps, "max-steps", 0, fmt.Sprintf("stop after `N` rounds of tool calls (default %d)", agent.DefaultMaxSteps))
+	set.BoolVarP(&f.noStdin, "no-stdin", "n", false, "leave standard input alone")
+	set.BoolVar(&f.stream, "stream", false, "print text as it comes, even to a pipe")
+	set.BoolVar(&f.json, "json", false, "print events as JSON Lines")
+	set.StringVar(&f.schema, "schema", "", "answer with JSON that fits the schema in `FILE`")
+
+	root.AddCommand(a.toolCommand(), a.providerCommand(), a.modelsCommand(), a.mcpCommand(), a.historyCommand())
+	return root
+}
+
+// start runs before every command.
+func (a *app) start(cmd *cobra.Command, _ []string) error {
+	f := a.flags
+	switch {
+	case cmd.Flags().Changed("max-steps") && f.maxSteps < 1:
+		return errors.New("--max-steps must be 1 or more; for no tool calls, use --no-tools")
+	case f.noTools && len(f.tools) > 0:
+		return errors.New("give --tools or --no-tools, not both")
+	case f.latest && f.resume != "":
+		return errors.New("give --continue or --resume, not both")
+	}
+	if err := errors.Join(config.CheckGlobs("--tools", f.tools), config.CheckGlobs("--allow", f.allow), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	a.started = true
+	return a.load(cmd.Name() == "add")
+}
+
+func (a *app) wantsChat() bool {
+	return isTerminal(a.stdin) && isTerminal(a.stdout) && !a.flags.noStdin && !a.flags.json && a.flags.schema == ""
+}
+
+// group returns a command that only holds others. Cobra would answer an unknown
+// word after it with help and exit code 0.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			var names []string
+			for _, c := range cmd.Commands() {
+				names = append(names, c.Name())
+			}
+			return fmt.Errorf("%s has no command %q; %s\nA prompt that starts with %[1]q needs quotes.", name, args[0], text.Suggest(args[0], names)) //nolint:revive,staticcheck // two sentences
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}

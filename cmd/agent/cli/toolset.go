@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/goagent/go-agent/internal/text"
+	"github.com/goagent/go-agent/tools"
+)
+
+// registry gathers the tools of every source, within --tools and --no-tools.
+// With wait false, MCP servers whose tools are not known yet join it later.
+func (a *app) registry(ctx context.Context, wait bool) (*tools.Registry, error) {
+	r := new(tools.Registry)
+	if a.flags.noTools {
+		return r, nil
+	}
+	r.Allow(slices.Concat(a.cfg.Tools.Allow, a.flags.allow)...)
+	r.CacheIn(a.resultsDir("results"))
+
+	builtin, err := a.builtinTools()
+	if err != nil {
+		return nil, err
+	}
+	builtin = slices.DeleteFunc(builtin, func(b tools.Tool) bool {
+		return slices.ContainsFunc(a.own, func(own tools.Tool) bool { return own.Name == b.Name })
+	})
+	var names []string
+	for _, t := range slices.Concat(builtin, a.own, a.declaredTools(), a.wasmTools()) {
+		names = append(names, t.Name)
+		a.addTool(r, t)
+	}
+	a.connectMCP(ctx, r, wait)
+
+	if wait || len(a.cfg.MCPServers) == 0 {
+		for _, glob := range a.flags.tools {
+			if !slices.ContainsFunc(r.All(), func(t tools.Tool) bool { return tools.Match([]string{glob}, t.Name) }) {
+				return nil, usageError("--tools: no tool matches %q; %s", glob, text.Suggest(glob, names))
+			}
+		}
+	}
+	return r, nil
+}
+
+// addTool registers t if --tools lets it in. One bad tool stops no other.
+func (a *app) addTool(r *tools.Registry, t tools.Tool) {
+	if len(a.flags.tools) > 0 && !tools.Match(a.flags.tools, t.Name) {
+		return
+	}
+	if err := r.Add(t); err != nil {
+		a.notify("skipped a tool from %s: %v", source(t), err)
+	}
+}
+
+func source(t tools.Tool) string {
+	if t.Source == "" {
+		return "the program"
+	}
+	return t.Source
+}

@@ -1,0 +1,30 @@
+package config
+
+import "strings"
+
+// Expand replaces each ${NAME} and ${NAME:-fallback} in s; $${ stands for ${. It
+// also returns the variables' values, which may be secrets to mask. An unset
+// variable is an [Error], never an empty string.
+func Expand(s string, getenv func(string) string) (expanded string, values []string, err error) {
+	var b strings.Builder
+	for {
+		before, rest, found := strings.Cut(s, "${")
+		reference, after, closed := strings.Cut(rest, "}")
+		if !found || !closed {
+			return b.String() + s, values, nil
+		}
+		if strings.HasSuffix(before, "$") {
+			b.WriteString(before + "{")
+			s = rest
+			continue
+		}
+		name, value, optional := strings.Cut(reference, ":-")
+		if set := getenv(name); set != "" {
+			value, values = set, append(values, set)
+		} else if !optional {
+			return "", nil, Errorf("the variable %s is not set", name)
+		}
+		b.WriteString(before + value)
+		s = after
+	}
+}
