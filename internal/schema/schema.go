@@ -76,6 +76,12 @@ func (c *Checker) Fit(raw []byte) ([]byte, error) {
 	return text.JSON(value)
 }
 
+// Valid reports whether a JSON value fits as it stands.
+func (c *Checker) Valid(raw []byte) bool {
+	var value any
+	return json.Unmarshal(raw, &value) == nil && c.validator.Validate(value) == nil
+}
+
 // decode keeps numbers as written, so that long ids survive.
 func decode(raw []byte) (any, error) {
 	dec := json.NewDecoder(bytes.NewReader(raw))

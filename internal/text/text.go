@@ -120,3 +120,16 @@ func Redact(s string, secrets ...string) string {
 	}
 	return s
 }
+
+// Fence returns s as a Markdown code block that nothing in s can close.
+func Fence(info, s string) string {
+	longest, run := 2, 0
+	for i := range len(s) {
+		if run++; s[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + info + "\n" + strings.TrimSuffix(s, "\n") + "\n" + fence
+}

@@ -94,6 +94,16 @@ func (a *app) safe(s string) string {
 	return text.Redact(text.Clean(s), a.secrets...)
 }
 
+// withoutKeys masks secrets in text that is kept or sent on. It spares short
+// values, such as the key "ollama", which are also ordinary words.
+func (a *app) withoutKeys(s string) string {
+	const shortestKey = 12
+	a.mu.Lock()
+	keys := slices.DeleteFunc(slices.Clone(a.secrets), func(secret string) bool { return len(secret) < shortestKey })
+	a.mu.Unlock()
+	return text.Redact(s, keys...)
+}
+
 // notify tells the user something that is not the answer. Any goroutine may call it.
 func (a *app) notify(format string, args ...any) {
 	notice := a.safe(fmt.Sprintf(format, args...))
