@@ -1,0 +1,52 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// killStraysScript is killStrays for the watcher, whose $1 is the mark.
+const killStraysScript = `for f in $(grep -lsF "$1" /proc/[0-9]*/environ); do f=${f#/proc/}; kill -s KILL "${f%/*}"; done; `
+
+// killStrays ends descendants that left the process group, as daemons do.
+func (f *family) killStrays() {
+	killed := map[int]bool{}
+	for found := true; found; { // a stray may fork while we look
+		found = false
+		for _, pid := range f.younger() {
+			env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+			if !killed[pid] && bytes.Contains(env, []byte(f.mark)) {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+				killed[pid], found = true, true
+			}
+		}
+	}
+}
+
+// younger lists the processes that may have started after the child. Reading
+// every environment would cost more than a quick tool does. Ids rise until they
+// wrap round, which takes longer than a second.
+func (f *family) younger() []int {
+	first := f.child.Process.Pid
+	load, _ := os.ReadFile("/proc/loadavg") // ends with the newest id
+	newest, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
+	if newest < first || time.Since(f.started) > time.Second {
+		first = 0
+	}
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	var pids []int
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil && pid > first {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
