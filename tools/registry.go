@@ -21,12 +21,19 @@ type Registry struct {
 	byName  map[string]*entry
 	allowed []string
 	results cache.Cache
+	derived *catalogue // nil until it is needed, and after a change
 }
 
 type entry struct {
 	Tool
 	// Compiled at the first call, so that a tool that is not used costs nothing.
 	checker func() (*schema.Checker, error)
+}
+
+func newEntry(t Tool) *entry {
+	e := &entry{Tool: t}
+	e.checker = sync.OnceValues(func() (*schema.Checker, error) { return schema.Compile(e.Schema) })
+	return e
 }
 
 // NewRegistry returns a registry of the given tools. It panics where
@@ -54,16 +61,15 @@ func (r *Registry) Add(t Tool) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.byName[t.Name] != nil {
+	if r.byName[t.Name] != nil || t.Name == finderName && t.Source != "" {
 		return fmt.Errorf("the name %s is in use; give this tool another", t.Name)
 	}
 	if r.byName == nil {
 		r.byName = map[string]*entry{}
 	}
-	e := &entry{Tool: t}
-	e.checker = sync.OnceValues(func() (*schema.Checker, error) { return schema.Compile(e.Schema) })
+	e := newEntry(t)
 	r.byName[t.Name] = e
-	r.entries = append(r.entries, e)
+	r.entries, r.derived = append(r.entries, e), nil
 	return nil
 }
 
@@ -76,6 +82,7 @@ func (r *Registry) RemoveFunc(remove func(Tool) bool) {
 			return false
 		}
 		delete(r.byName, e.Name)
+		r.derived = nil
 		return true
 	})
 }
@@ -89,12 +96,21 @@ func (r *Registry) Get(name string) (Tool, error) {
 	return e.Tool, nil
 }
 
-func (r *Registry) entry(name string) (*entry, error) {
+func (r *Registry) lookup(name string) *entry {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if e := r.byName[name]; e != nil {
+	return r.byName[name]
+}
+
+func (r *Registry) entry(name string) (*entry, error) {
+	if e := r.lookup(name); e != nil {
 		return e, nil
 	}
+	if finder := r.catalogue().finder; finder != nil && name == finderName {
+		return finder, nil
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
 	names := make([]string, len(r.entries))
 	for i, e := range r.entries {
 		names[i] = e.Name
@@ -106,8 +122,12 @@ func (r *Registry) entry(name string) (*entry, error) {
 func (r *Registry) All() []Tool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	all := make([]Tool, len(r.entries))
-	for i, e := range r.entries {
+	return toolsOf(r.entries)
+}
+
+func toolsOf(entries []*entry) []Tool {
+	all := make([]Tool, len(entries))
+	for i, e := range entries {
 		all[i] = e.Tool
 	}
 	return all
