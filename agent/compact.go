@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
@@ -110,7 +111,7 @@ func (r *run) summarise(ctx context.Context, end int) error {
 		done, err := r.complete(ctx, summaryTask, strings.TrimSpace(summary+"\n\n"+part))
 		switch {
 		case errors.Is(err, llm.ErrOverflow) && len(part) > shortResult:
-			size = len(part) / 2
+			size = len(part)/2 + utf8.UTFMax
 		case err != nil:
 			return fmt.Errorf("summarising the conversation: %w", err)
 		default:

@@ -30,6 +30,7 @@ func modernise(root any) (map[string]any, error) {
 			if on, ok := node[flag].(bool); ok {
 				if delete(node, flag); on {
 					node[flag] = node[bound]
+					delete(node, bound)
 				}
 			}
 		}

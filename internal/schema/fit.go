@@ -13,7 +13,11 @@ import (
 	"github.com/goagent/go-agent/internal/text"
 )
 
-const maxProblems = 8
+const (
+	maxProblems = 8
+	// maxPath ends the walk where a list of lists of itself would wrap a value for ever.
+	maxPath = 2048
+)
 
 // A walker goes through a value and its schema together.
 type walker struct {
@@ -23,7 +27,7 @@ type walker struct {
 }
 
 func (w *walker) fit(declared *jsonschema.Schema, value any, path string) any {
-	if declared == nil {
+	if declared == nil || len(path) > maxPath {
 		return value
 	}
 	s := w.effective(declared, value)

@@ -34,8 +34,8 @@ func checkTags(tag reflect.StructTag, keywords []string, s *jsonschema.Schema) e
 			return fmt.Errorf(`its %s tag is malformed; quote the value, and double each backslash, as in \\,`, key)
 		}
 	}
-	for _, key := range []string{"description", "desc", "enum", "default"} {
-		if _, ok := tag.Lookup(key); ok && !strings.Contains(string(tag), "jsonschema") {
+	for key, lost := range map[string]bool{"description": s.Description == "", "desc": s.Description == "", "enum": s.Enum == nil, "default": s.Default == nil} {
+		if _, ok := tag.Lookup(key); ok && lost {
 			return fmt.Errorf(`a %s tag is not read; write jsonschema_description:"…" and jsonschema:"enum=a,enum=b,default=a"`, key)
 		}
 	}

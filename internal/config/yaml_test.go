@@ -1,0 +1,86 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func loadSource(t *testing.T, source string) (*Config, error) {
+	file := filepath.Join(t.TempDir(), "config.yaml")
+	if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(file)
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "system: |\n  请用中文\n  café\nidle_timeout: 90s\nproviders:\n  Mine:\n    base_url: http://x/v1\n    api_key: 007\n    headers: {X-Version: 1.10, X-On: True, X-Hex: 0x1F}\n"
+	want := &Config{System: "请用中文\ncafé\n", IdleTimeout: 90 * time.Second, Providers: map[string]Provider{
+		"Mine": {BaseURL: "http://x/v1", APIKey: "007", Headers: map[string]string{"X-Version": "1.10", "X-On": "True", "X-Hex": "0x1F"}},
+	}}
+	utf16 := "\xff\xfe"
+	for _, r := range clean {
+		utf16 += string([]byte{byte(r), byte(r >> 8)})
+	}
+	for name, source := range map[string]string{
+		"clean": clean, "BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16,
+		"padded": "\n\n# mine\n---\n" + clean + "\n\n",
+		"case":   strings.NewReplacer("providers", "Providers", "base_url", "baseURL", "api_key", "API-KEY").Replace(clean),
+	} {
+		got, err := loadSource(t, source)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+	for _, empty := range []string{"", "# nothing yet\n", "---\n", "providers:\ntools:\n"} {
+		if _, err := loadSource(t, empty); err != nil {
+			t.Errorf("%q: %v", empty, err)
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	bomb := "providers:\n  p:\n    extra_body:\n      a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 12; i++ {
+		bomb += fmt.Sprintf("      a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
+	}
+	for source, want := range map[string]string{
+		"modle: x": `line 1: unknown key "modle"; did you mean "model"?`,
+		"providers:\n  p:\n    models: {m: {contxt: 1}}": `line 3: unknown key "contxt"; did you mean "context"?`,
+		"idle_timeout: 30":                       "idle_timeout must be a time with its unit",
+		"max_steps: many":                        "max_steps must be a whole number",
+		"tools: {allow: x}":                      "allow must be a list",
+		"tools: {allow: ['[']}":                  "not a glob",
+		"model: a\nModel: b":                     "line 2: model is given twice",
+		"model: a\n---\nmodel: b":                "second document",
+		"- model":                                "the file must be lines of key: value",
+		"providers:\n  p: {api_key: sk-secret\n": "line 2",
+		"model: " + strings.Repeat("[", 100_000): "deeper than the limit",
+		strings.Repeat("- ", 100_000):            "deeper than the limit",
+		strings.Repeat("#", MaxYAML+1):           "larger than the limit of 1 MiB",
+		bomb:                                     "aliases expanded",
+	} {
+		_, err := loadSource(t, source)
+		if _, ok := errors.AsType[Error](err); !ok || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sk-secret") {
+			t.Errorf("%.40q: got %v, want %s", source, err, want)
+		}
+	}
+}
+
+func TestExpand(t *testing.T) {
+	getenv := func(name string) string { return map[string]string{"KEY": "${KEY}"}[name] }
+	got, values, err := Expand("a$b ${KEY} ${NONE:-x} $${KEY} ${", getenv)
+	if got != "a$b ${KEY} x ${KEY} ${" || len(values) != 1 || err != nil {
+		t.Errorf("got %q, %q, %v", got, values, err)
+	}
+	if _, _, err := Expand("${NONE}", getenv); err == nil || !strings.Contains(err.Error(), "NONE") {
+		t.Errorf("an unset variable gave %v", err)
+	}
+}
