@@ -1,20 +1,59 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
 	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/provider"
 	"github.com/goagent/go-agent/llm"
 )
 
-type modelFlags struct{ name, local string }
+type modelFlags struct {
+	name, local string
+	sampling    config.Model
+	opened      *opened
+}
+
+// opened is what a run keeps, so that changing model repeats no slow step.
+type opened struct {
+	once sync.Once
+	set  *provider.Set
+
+	mu    sync.Mutex
+	local map[string]model // the running ones, by the names that lead to them
+}
 
 func (f *modelFlags) register(set *pflag.FlagSet) {
+	f.opened = &opened{local: map[string]model{}}
+	number := func(to **float64) func(string) error {
+		return func(written string) error {
+			value, err := strconv.ParseFloat(written, 64)
+			if *to = &value; err != nil {
+				return errors.New("it must be a number")
+			}
+			return provider.CheckSettings(f.sampling)
+		}
+	}
 	set.StringVarP(&f.name, "model", "m", "", "use this `PROVIDER/MODEL`")
 	registerLocal(set, &f.local)
+	set.Func("temperature", "sample at this `TEMPERATURE`, from 0 to 2", number(&f.sampling.Temperature))
+	set.Func("top-p", "sample from this `SHARE` of likely tokens, from 0 to 1", number(&f.sampling.TopP))
+	set.Func("max-tokens", "allow at most `N` tokens in a reply", func(written string) (err error) {
+		if f.sampling.MaxTokens, err = strconv.Atoi(written); err != nil || f.sampling.MaxTokens < 1 {
+			return errors.New("it must be a whole number, 1 or more")
+		}
+		return nil
+	})
+	set.StringVar(&f.sampling.ReasoningEffort, "reasoning-effort", "", "think at this `LEVEL`, such as none, low, medium or high")
 }
 
 // A model is a ready client and what is known about it.
@@ -25,11 +64,108 @@ type model struct {
 	price       *config.Price
 }
 
+func (a *app) providers() *provider.Set {
+	o := a.flags.model.opened
+	o.once.Do(func() {
+		o.set = &provider.Set{
+			Config: a.cfg, Getenv: a.getenv, Dir: filepath.Dir(a.paths.Config), CacheDir: a.cacheDir("providers"), Hide: a.hide,
+			Terminal: func() (io.Reader, io.Writer) {
+				if a.canInterrupt() {
+					return a.stdin, a.stderr
+				}
+				return nil, nil
+			},
+		}
+		if a.flags.verbose {
+			o.set.Log = &lineLog{app: a}
+		}
+	})
+	return o.set
+}
+
+// canInterrupt is canAsk, unless the chat owns the screen.
+func (a *app) canInterrupt() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.onNotice == nil && a.canAsk()
+}
+
 // openModel returns the named model, or for an empty name the one that the
 // flags, variables and config choose.
 func (a *app) openModel(ctx context.Context, name string) (model, error) {
-	return model{}, errors.ErrUnsupported
+	set, f := a.providers(), a.flags.model
+	choose := set.Find
+	switch {
+	case name != "":
+	case f.local != "" && f.name != "":
+		return model{}, usageError("give --local or --model, not both; to name a local model, write --local=MODEL")
+	case f.local != "":
+		return a.openLocal(ctx, f.local)
+	default:
+		choose, name = set.Choose, f.name
+	}
+	p, id, err := choose(ctx, name)
+	switch {
+	case err != nil:
+		return model{}, err
+	case p.Name == provider.Local && !p.InConfig:
+		return a.openLocal(ctx, cmp.Or(id, defaultLocal))
+	}
+	return a.connect(ctx, p, id)
+}
+
+func (a *app) connect(ctx context.Context, p provider.Provider, id string) (model, error) {
+	conn, err := a.providers().Connect(ctx, p)
+	if err != nil {
+		return model{}, err
+	}
+	c, err := conn.Open(ctx, id, a.flags.model.sampling)
+	if err != nil {
+		return model{}, err
+	}
+	return model{Model: c, name: a.providers().Qualify(p, c.ID), contextSize: c.Context, price: c.Price}, nil
+}
+
+// openLocal starts each local model once.
+func (a *app) openLocal(ctx context.Context, spec string) (model, error) {
+	o := a.flags.model.opened
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if m, ok := o.local[spec]; ok {
+		return m, nil
+	}
+	id, entry, err := a.startLocal(ctx, spec)
+	if err != nil {
+		return model{}, err
+	}
+	m, err := a.connect(ctx, provider.Provider{Provider: entry, Name: provider.Local}, id)
+	if err == nil {
+		m.name = provider.Local + "/" + spec
+		o.local[spec] = m
+	}
+	return m, err
 }
 
 // modelNames lists what openModel takes, for the chat's picker.
 func (a *app) modelNames(ctx context.Context) ([]string, error) { return nil, errors.ErrUnsupported }
+
+// A lineLog shows -v output as notices. It waits for whole lines, so that a
+// secret split between two writes is still masked.
+type lineLog struct {
+	app     *app
+	mu      sync.Mutex
+	partial strings.Builder
+}
+
+func (l *lineLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for piece := range strings.Lines(string(p)) {
+		line, whole := strings.CutSuffix(piece, "\n")
+		if l.partial.WriteString(line); whole {
+			l.app.notify("%s", l.partial.String())
+			l.partial.Reset()
+		}
+	}
+	return len(p), nil
+}

@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"strings"
+
+	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/llm"
+)
+
+// A Client is one model of a provider. Its errors say what to do next.
+type Client struct {
+	*llm.Client
+	Listed
+	conn *Connection
+}
+
+// Open returns a client for a model, or for the provider's default one if id is
+// empty. The sampling settings in flags override the model's own.
+func (c *Connection) Open(ctx context.Context, id string, flags config.Model) (*Client, error) {
+	m := Listed{id, c.Models[id]}
+	if id == "" {
+		var err error
+		if m, err = c.defaultModel(ctx); err != nil {
+			return nil, err
+		}
+	}
+	cfg := c.base
+	cfg.Model, cfg.API = m.ID, llm.API(strings.ToLower(cmp.Or(m.API, c.API)))
+	cfg.Temperature, cfg.TopP = cmp.Or(flags.Temperature, m.Temperature), cmp.Or(flags.TopP, m.TopP)
+	cfg.MaxTokens, cfg.ReasoningEffort = cmp.Or(flags.MaxTokens, m.MaxTokens), cmp.Or(flags.ReasoningEffort, m.ReasoningEffort)
+	var err error
+	if cfg.ExtraBody, err = c.extraBody(m.Model, flags); err != nil {
+		return nil, c.mistake(err)
+	}
+	if cfg.API != "" && cfg.API != llm.Chat && cfg.API != llm.Responses {
+		return nil, c.mistake(errors.New("api must be chat or responses"))
+	}
+	if err := CheckSettings(m.Model); err != nil {
+		return nil, c.mistake(fmt.Errorf("model %s: %w", m.ID, err))
+	}
+	return &Client{llm.New(cfg), m, c}, nil
+}
+
+// CheckSettings refuses values that no provider takes.
+func CheckSettings(m config.Model) error {
+	outside := func(v *float64, most float64) bool { return v != nil && !(*v >= 0 && *v <= most) }
+	switch {
+	case outside(m.Temperature, 2):
+		return errors.New("the temperature must be from 0 to 2")
+	case outside(m.TopP, 1):
+		return errors.New("top-p must be from 0 to 1")
+	case m.MaxTokens < 0 || m.Context < 0:
+		return errors.New("a number of tokens cannot be negative")
+	}
+	return nil
+}
+
+func (c *Connection) defaultModel(ctx context.Context) (Listed, error) {
+	if id := cmp.Or(c.DefaultModel, FirstChatModel(c.Known())); id != "" {
+		return Listed{id, c.Models[id]}, nil
+	}
+	if c.preset.OwnHost() && !c.preset.Local() { // its list has models, and requests take deployments
+		return Listed{}, config.Errorf("name the deployment, as in -m %s/DEPLOYMENT", c.Name)
+	}
+	live, err := c.Live(ctx)
+	if _, refused := errors.AsType[*llm.Error](err); err != nil && (!refused || errors.Is(err, llm.ErrAuth)) {
+		return Listed{}, err
+	}
+	first := FirstChatModel(live)
+	for _, m := range live {
+		if m.ID == first {
+			return m, nil
+		}
+	}
+	if err == nil && c.Name == "ollama" {
+		return Listed{}, config.Errorf("Ollama is running but has no chat model; get one with 'ollama pull MODEL', or use --local")
+	}
+	return Listed{}, config.Errorf("%s lists no chat model; name one with -m, AGENT_MODEL or model: in the config", c.set.Address(c.Provider))
+}
+
+// extraBody lays the model's fields over the provider's, and leaves out those
+// that a flag or the model's own settings give.
+func (c *Connection) extraBody(m, flags config.Model) (map[string]any, error) {
+	body := map[string]any{}
+	for _, layer := range []config.Model{{ExtraBody: c.ExtraBody}, m, flags} {
+		for field, given := range map[string]bool{
+			"temperature": layer.Temperature != nil, "top_p": layer.TopP != nil, "reasoning_effort": layer.ReasoningEffort != "",
+			"max_tokens": layer.MaxTokens != 0, "max_completion_tokens": layer.MaxTokens != 0,
+		} {
+			if given {
+				delete(body, field)
+			}
+		}
+		maps.Copy(body, layer.ExtraBody)
+	}
+	expanded, err := c.expandAll("", body)
+	body, _ = expanded.(map[string]any)
+	return body, err
+}
+
+func (c *Connection) expandAll(name string, value any) (_ any, err error) {
+	switch value := value.(type) {
+	case string:
+		if value, err = c.expand("extra_body", value); soundsSecret(name) {
+			c.hide(value)
+		}
+		return value, err
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			if list[i], err = c.expandAll(name, item); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for name, item := range value {
+			if fields[name], err = c.expandAll(name, item); err != nil {
+				return nil, err
+			}
+		}
+		return fields, nil
+	}
+	return value, nil
+}
+
+// Stream implements [llm.Model].
+func (c *Client) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
+	return func(yield func(llm.Event, error) bool) {
+		for ev, err := range c.Client.Stream(ctx, req) {
+			if retry, ok := ev.(llm.Retry); ok {
+				retry.Cause = c.conn.advise(retry.Cause, "")
+				ev = retry
+			}
+			switch {
+			case errors.Is(err, llm.ErrNoModel):
+				err = c.conn.advise(err, c.conn.modelAdvice(ctx, c.ID))
+			case err != nil:
+				err = c.conn.explain(err)
+			}
+			if !yield(ev, err) {
+				return
+			}
+		}
+	}
+}
