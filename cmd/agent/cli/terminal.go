@@ -25,7 +25,7 @@ func (a *app) printCard(card *tools.Card) error {
 type terminalPrinter struct {
 	app    *app
 	screen *draw.Screen
-	still  bool // live rows cannot be drawn, or a log on stderr would run through them
+	still  bool // the terminal cannot redraw a row
 
 	mu         sync.Mutex
 	transcript draw.Transcript
@@ -37,7 +37,7 @@ type terminalPrinter struct {
 func (a *app) terminalPrinter() printer {
 	p := &terminalPrinter{
 		app: a, screen: a.screen(), transcript: draw.Transcript{Safe: a.safe},
-		still: a.getenv("TERM") == "dumb" || a.flags.verbose && isTerminal(a.stderr),
+		still: a.getenv("TERM") == "dumb",
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
