@@ -66,6 +66,20 @@ func (s *Set) split(name string) (p Provider, model string, ok bool) {
 	return p, model, ok
 }
 
+// chosenAt returns the model of p that AGENT_MODEL or the config names, if any.
+func (s *Set) chosenAt(p Provider) string {
+	for _, name := range []string{s.Getenv("AGENT_MODEL"), s.Config.Model} {
+		at, model, ok := s.split(name)
+		if !ok {
+			at.Name, model = FromVariables, name
+		}
+		if at.Name == p.Name && model != "" {
+			return model
+		}
+	}
+	return ""
+}
+
 func (s *Set) defaultProvider(ctx context.Context) (Provider, bool) {
 	if s.redirected() {
 		return s.lookup(FromVariables)

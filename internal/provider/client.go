@@ -17,16 +17,22 @@ import (
 type Client struct {
 	*llm.Client
 	Listed
+	Guessed bool // nothing named a model, so this is the first of several that the server has
+
 	conn *Connection
+	cfg  llm.Config
 }
 
 // Open returns a client for a model, or for the provider's default one if id is
 // empty. The sampling settings in flags override the model's own.
 func (c *Connection) Open(ctx context.Context, id string, flags config.Model) (*Client, error) {
-	m := Listed{id, c.Models[id]}
 	if id == "" {
-		var err error
-		if m, err = c.defaultModel(ctx); err != nil {
+		id = cmp.Or(c.set.chosenAt(c.Provider), c.DefaultModel, FirstChatModel(c.set.Known(c.Provider)))
+	}
+	m, choices := Listed{id, c.Models[id]}, 1
+	var err error
+	if id == "" {
+		if m, choices, err = c.firstLive(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -34,7 +40,6 @@ func (c *Connection) Open(ctx context.Context, id string, flags config.Model) (*
 	cfg.Model, cfg.API = m.ID, llm.API(strings.ToLower(cmp.Or(m.API, c.API)))
 	cfg.Temperature, cfg.TopP = cmp.Or(flags.Temperature, m.Temperature), cmp.Or(flags.TopP, m.TopP)
 	cfg.MaxTokens, cfg.ReasoningEffort = cmp.Or(flags.MaxTokens, m.MaxTokens), cmp.Or(flags.ReasoningEffort, m.ReasoningEffort)
-	var err error
 	if cfg.ExtraBody, err = c.extraBody(m.Model, flags); err != nil {
 		return nil, c.mistake(err)
 	}
@@ -44,7 +49,7 @@ func (c *Connection) Open(ctx context.Context, id string, flags config.Model) (*
 	if err := CheckSettings(m.Model); err != nil {
 		return nil, c.mistake(fmt.Errorf("model %s: %w", m.ID, err))
 	}
-	return &Client{llm.New(cfg), m, c}, nil
+	return &Client{llm.New(cfg), m, choices > 1, c, cfg}, nil
 }
 
 // CheckSettings refuses values that no provider takes.
@@ -61,27 +66,25 @@ func CheckSettings(m config.Model) error {
 	return nil
 }
 
-func (c *Connection) defaultModel(ctx context.Context) (Listed, error) {
-	if id := cmp.Or(c.DefaultModel, FirstChatModel(c.Known())); id != "" {
-		return Listed{id, c.Models[id]}, nil
-	}
+// firstLive returns the server's first chat model, and how many models it has.
+func (c *Connection) firstLive(ctx context.Context) (Listed, int, error) {
 	if c.preset.OwnHost() && !c.preset.Local() { // its list has models, and requests take deployments
-		return Listed{}, config.Errorf("name the deployment, as in -m %s/DEPLOYMENT", c.Name)
+		return Listed{}, 0, config.Errorf("name the deployment, as in -m %s/DEPLOYMENT", c.Name)
 	}
 	live, err := c.Live(ctx)
 	if _, refused := errors.AsType[*llm.Error](err); err != nil && (!refused || errors.Is(err, llm.ErrAuth)) {
-		return Listed{}, err
+		return Listed{}, 0, err
 	}
 	first := FirstChatModel(live)
 	for _, m := range live {
 		if m.ID == first {
-			return m, nil
+			return m, len(live), nil
 		}
 	}
 	if err == nil && c.Name == "ollama" {
-		return Listed{}, config.Errorf("Ollama is running but has no chat model; get one with 'ollama pull MODEL', or use --local")
+		return Listed{}, 0, config.Errorf("Ollama is running but has no chat model; get one with 'ollama pull MODEL', or use --local")
 	}
-	return Listed{}, config.Errorf("%s lists no chat model; name one with -m, AGENT_MODEL or model: in the config", c.set.Address(c.Provider))
+	return Listed{}, 0, config.Errorf("%s lists no chat model; name one with -m, AGENT_MODEL or model: in the config", c.set.Address(c.Provider))
 }
 
 // extraBody lays the model's fields over the provider's, and leaves out those

@@ -50,7 +50,12 @@ func (c *Connection) mistake(err error) error {
 	return config.Errorf("provider %s: %s", c.Name, text.Redact(err.Error(), c.secrets...))
 }
 
+// hide passes over what people write for a server that takes any key, since
+// masking such a word would mangle messages.
 func (c *Connection) hide(secrets ...string) {
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool {
+		return slices.Contains([]string{"", "none", "empty", "local", "ollama", "lm-studio", "vllm"}, strings.ToLower(secret))
+	})
 	c.secrets = append(c.secrets, secrets...)
 	if c.set.Hide != nil {
 		c.set.Hide(secrets...)
@@ -63,7 +68,9 @@ func (c *Connection) expand(field, value string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w, and %s needs it", err, field)
 	}
-	c.hide(slices.DeleteFunc(values, func(v string) bool { return v == expanded && (field == "base_url" || field == "proxy" || field == "ca_file") })...)
+	c.hide(slices.DeleteFunc(values, func(v string) bool {
+		return v == expanded && (field == "base_url" || field == "proxy" || field == "ca_file")
+	})...)
 	return expanded, nil
 }
 

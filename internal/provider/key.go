@@ -66,6 +66,12 @@ func keyVariable(reference string) string {
 	return ""
 }
 
+func (s *Set) needsCommand(p Provider) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(p.APIKeyCommand) > 0 && s.keys[strings.Join(p.APIKeyCommand, "\x00")] == ""
+}
+
 // commandKey runs each command once, and one at a time, since it may ask for a passphrase.
 func (c *Connection) commandKey(ctx context.Context) (key string, err error) {
 	args := make([]string, len(c.APIKeyCommand))
@@ -74,7 +80,7 @@ func (c *Connection) commandKey(ctx context.Context) (key string, err error) {
 			return "", err
 		}
 	}
-	s, id := c.set, strings.Join(args, "\x00")
+	s, id := c.set, strings.Join(c.APIKeyCommand, "\x00")
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.keys[id] == "" {
@@ -126,13 +132,7 @@ func (s *Set) runKeyCommand(ctx context.Context, args []string) (string, error) 
 }
 
 func (s *Set) environWithoutKeys() []string {
-	keys := []string{"GOOGLE_API_KEY"}
-	for _, preset := range Presets() {
-		keys = append(keys, preset.KeyVariable)
-	}
-	for _, p := range s.Config.Providers {
-		keys = append(keys, keyVariable(p.APIKey))
-	}
+	keys := s.keyVariables()
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return name != "" && slices.Contains(keys, name)

@@ -3,8 +3,6 @@ package provider
 import (
 	"context"
 	"maps"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -14,10 +12,7 @@ import (
 	"github.com/goagent/go-agent/llm"
 )
 
-const (
-	listTimeout  = 10 * time.Second
-	probeTimeout = 2 * time.Second
-)
+const listTimeout = 10 * time.Second
 
 // A Listed is one line of a list of models.
 type Listed struct {
@@ -25,16 +20,18 @@ type Listed struct {
 	config.Model
 }
 
-// Known returns the models that the config and the presets give p, by name.
-func (p Provider) Known() []Listed {
-	ids := slices.Collect(maps.Keys(p.Models))
-	if p.DefaultModel != "" {
-		ids = append(ids, p.DefaultModel)
-	}
+// Known returns, by name, the models that p has without asking its server.
+func (s *Set) Known(p Provider) []Listed { return s.describe(p, p.Provider) }
+
+// describe lists the models that entry names, with all that p knows of them.
+func (s *Set) describe(p Provider, entry config.Provider) []Listed {
+	ids := append(slices.Collect(maps.Keys(entry.Models)), entry.DefaultModel, s.chosenAt(p))
 	slices.Sort(ids)
 	var list []Listed
 	for _, id := range slices.Compact(ids) {
-		list = append(list, Listed{id, p.Models[id]})
+		if id != "" {
+			list = append(list, Listed{id, p.Models[id]})
+		}
 	}
 	return list
 }
@@ -67,25 +64,21 @@ type Listing struct {
 
 // List asks all the providers at once for their models. A preset's models that
 // the server no longer has are left out; the user's own never are.
-func (s *Set) List(ctx context.Context, providers []Provider) []Listing {
+// Without runCommands, a provider whose api_key_command has not yet run is not asked.
+func (s *Set) List(ctx context.Context, providers []Provider, runCommands bool) []Listing {
 	listings := make([]Listing, len(providers))
 	var wg sync.WaitGroup
 	for i, p := range providers {
 		wg.Go(func() {
 			var live []Listed
-			c, err := s.Connect(ctx, p)
-			if err == nil {
-				live, err = c.Live(ctx)
+			var err error
+			if runCommands || !s.needsCommand(p) {
+				live, err = s.live(ctx, p)
 			}
-			own, known := s.Config.Providers[p.Name], p.Known()
 			if len(live) > 0 {
-				known = Provider{Provider: own}.Known()
-			}
-			if chosen, model, ok := s.split(s.Config.Model); ok && chosen.Name == p.Name && model != "" {
-				known = append(known, Listed{ID: model})
-			}
-			for _, m := range known {
-				live = append(live, Listed{m.ID, p.Models[m.ID]})
+				live = append(live, s.describe(p, s.Config.Providers[p.Name])...)
+			} else {
+				live = s.Known(p)
 			}
 			slices.SortStableFunc(live, func(a, b Listed) int { return strings.Compare(a.ID, b.ID) })
 			listings[i] = Listing{p, slices.CompactFunc(live, func(a, b Listed) bool { return a.ID == b.ID }), err}
@@ -95,48 +88,12 @@ func (s *Set) List(ctx context.Context, providers []Provider) []Listing {
 	return listings
 }
 
-// Running returns the local presets whose server answers, with the models that it has.
-func (s *Set) Running(ctx context.Context) []Provider {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	local := slices.DeleteFunc(slices.Clone(Presets()), func(p Preset) bool { return !p.Local() })
-	found := make([]Provider, len(local))
-	var wg sync.WaitGroup
-	for i, preset := range local {
-		wg.Go(func() { found[i] = s.probe(ctx, preset.Name) })
-	}
-	wg.Wait()
-	return slices.DeleteFunc(found, func(p Provider) bool { return p.Name == "" })
-}
-
-// probe counts only a list of models as an answer, since anything may be on port 8080.
-func (s *Set) probe(ctx context.Context, name string) Provider {
-	p, _ := s.lookup(name)
+func (s *Set) live(ctx context.Context, p Provider) ([]Listed, error) {
 	c, err := s.Connect(ctx, p)
-	if err != nil || !listening(ctx, c.base.BaseURL) {
-		return Provider{}
+	if err != nil {
+		return nil, err
 	}
-	live, err := c.Live(ctx)
-	if err != nil || len(live) == 0 && name != "ollama" {
-		return Provider{}
-	}
-	if p.DefaultModel == "" {
-		p.DefaultModel = FirstChatModel(live)
-	}
-	for _, m := range live {
-		p.Models[m.ID] = m.Model
-	}
-	return p
-}
-
-// listening spares a closed port the client's retries.
-func listening(ctx context.Context, address string) bool {
-	u, err := url.Parse(address)
-	if err != nil || u.Port() == "" {
-		return err == nil
-	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", u.Host)
-	return err == nil && conn.Close() == nil
+	return c.Live(ctx)
 }
 
 // FirstChatModel returns the first model that is known to call tools, or else

@@ -89,7 +89,7 @@ func (s *Set) Complete(name string, entry config.Provider) Provider {
 		return p
 	}
 	base := p.preset.settings()
-	if keyless && named.KeyVariable == p.preset.KeyVariable {
+	if keyless && named.KeyVariable == p.preset.KeyVariable && (name != "openai" || !s.redirected()) {
 		p.APIKey = base.APIKey
 	}
 	p.BaseURL, p.DefaultModel = cmp.Or(p.BaseURL, base.BaseURL), cmp.Or(p.DefaultModel, base.DefaultModel)

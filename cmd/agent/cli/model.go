@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/local"
 	"github.com/goagent/go-agent/internal/provider"
 	"github.com/goagent/go-agent/llm"
 )
@@ -20,20 +23,10 @@ import (
 type modelFlags struct {
 	name, local string
 	sampling    config.Model
-	opened      *opened
-}
-
-// opened is what a run keeps, so that changing model repeats no slow step.
-type opened struct {
-	once sync.Once
-	set  *provider.Set
-
-	mu    sync.Mutex
-	local map[string]model // the running ones, by the names that lead to them
+	providers   *provider.Set
 }
 
 func (f *modelFlags) register(set *pflag.FlagSet) {
-	f.opened = &opened{local: map[string]model{}}
 	number := func(to **float64) func(string) error {
 		return func(written string) error {
 			value, err := strconv.ParseFloat(written, 64)
@@ -64,10 +57,13 @@ type model struct {
 	price       *config.Price
 }
 
+// providers returns the run's one set, which remembers what key commands printed.
 func (a *app) providers() *provider.Set {
-	o := a.flags.model.opened
-	o.once.Do(func() {
-		o.set = &provider.Set{
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	f := &a.flags.model
+	if f.providers == nil {
+		f.providers = &provider.Set{
 			Config: a.cfg, Getenv: a.getenv, Dir: filepath.Dir(a.paths.Config), CacheDir: a.cacheDir("providers"), Hide: a.hide,
 			Terminal: func() (io.Reader, io.Writer) {
 				if a.canInterrupt() {
@@ -77,10 +73,10 @@ func (a *app) providers() *provider.Set {
 			},
 		}
 		if a.flags.verbose {
-			o.set.Log = &lineLog{app: a}
+			f.providers.Log = &lineLog{app: a}
 		}
-	})
-	return o.set
+	}
+	return f.providers
 }
 
 // canInterrupt is canAsk, unless the chat owns the screen.
@@ -93,7 +89,7 @@ func (a *app) canInterrupt() bool {
 // openModel returns the named model, or for an empty name the one that the
 // flags, variables and config choose.
 func (a *app) openModel(ctx context.Context, name string) (model, error) {
-	set, f := a.providers(), a.flags.model
+	set, f := a.providers(), &a.flags.model
 	choose := set.Find
 	switch {
 	case name != "":
@@ -105,6 +101,9 @@ func (a *app) openModel(ctx context.Context, name string) (model, error) {
 		choose, name = set.Choose, f.name
 	}
 	p, id, err := choose(ctx, name)
+	if errors.Is(err, provider.ErrNone) && a.canInterrupt() {
+		p, id, err = a.firstRun(ctx)
+	}
 	switch {
 	case err != nil:
 		return model{}, err
@@ -123,31 +122,48 @@ func (a *app) connect(ctx context.Context, p provider.Provider, id string) (mode
 	if err != nil {
 		return model{}, err
 	}
-	return model{Model: c, name: a.providers().Qualify(p, c.ID), contextSize: c.Context, price: c.Price}, nil
+	name := a.providers().Qualify(p, c.ID)
+	if c.Guessed {
+		a.notify("using %s, the first model that the server lists; choose one with -m or AGENT_MODEL", name)
+	}
+	return model{Model: c, name: name, contextSize: c.Context, price: c.Price}, nil
 }
 
-// openLocal starts each local model once.
 func (a *app) openLocal(ctx context.Context, spec string) (model, error) {
-	o := a.flags.model.opened
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if m, ok := o.local[spec]; ok {
-		return m, nil
-	}
 	id, entry, err := a.startLocal(ctx, spec)
 	if err != nil {
 		return model{}, err
 	}
 	m, err := a.connect(ctx, provider.Provider{Provider: entry, Name: provider.Local}, id)
-	if err == nil {
-		m.name = provider.Local + "/" + spec
-		o.local[spec] = m
-	}
+	m.name = localName(spec)
 	return m, err
 }
 
+// localName is a name that leads to the same local model from any folder.
+func localName(spec string) string {
+	if info, err := os.Stat(spec); spec == defaultLocal {
+		spec = local.DefaultModel
+	} else if err == nil && !info.IsDir() {
+		spec, _ = filepath.Abs(spec)
+	}
+	return provider.Local + "/" + spec
+}
+
 // modelNames lists what openModel takes, for the chat's picker.
-func (a *app) modelNames(ctx context.Context) ([]string, error) { return nil, errors.ErrUnsupported }
+func (a *app) modelNames(ctx context.Context) ([]string, error) {
+	set := a.providers()
+	var names []string
+	for _, listing := range set.List(ctx, set.Reachable(ctx), false) {
+		for _, m := range listing.Models {
+			names = append(names, set.Qualify(listing.Provider, m.ID))
+		}
+	}
+	locals := []string{localName(defaultLocal)}
+	if spec := a.flags.model.local; spec != "" {
+		locals = append(locals, localName(spec))
+	}
+	return append(names, slices.Compact(locals)...), ctx.Err()
+}
 
 // A lineLog shows -v output as notices. It waits for whole lines, so that a
 // secret split between two writes is still masked.
