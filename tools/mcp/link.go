@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"sync/atomic"
 	"time"
@@ -132,7 +131,7 @@ func (l *link) follow() error {
 			changed = l.changed
 		case err := <-lost:
 			if err == nil {
-				err = io.EOF
+				err = errors.New("it closed the connection")
 			}
 			return err
 		case <-l.life.Done():
@@ -168,8 +167,6 @@ func (l *link) close(cause error) error {
 			cause = fmt.Errorf("it ended (%s)", exitStatus(process))
 		case <-time.After(grace):
 		}
-	case errors.Is(cause, io.EOF):
-		cause = errors.New("it closed the connection")
 	}
 	l.end(cause)
 
