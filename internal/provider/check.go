@@ -38,6 +38,15 @@ type Finding struct {
 	Err     error  // of the request, if it failed
 }
 
+// String returns the finding as a row of a table, with the error beneath it.
+func (f Finding) String() string {
+	lead, detail := fmt.Sprintf("%-16s%-9s", f.Subject, f.Verdict), f.Detail
+	if f.Err != nil {
+		detail += "\n" + f.Err.Error()
+	}
+	return lead + strings.ReplaceAll(detail, "\n", "\n"+strings.Repeat(" ", len(lead)))
+}
+
 // Check tries the key, streaming, a tool call and parallel calls, with up to four
 // short requests. It ends at the first failure, and sends no more once the caller stops.
 func (c *Client) Check(ctx context.Context) iter.Seq[Finding] {
@@ -48,9 +57,6 @@ func (c *Client) Check(ctx context.Context) iter.Seq[Finding] {
 		t.client = &Client{llm.New(cfg), c.Listed, c.Guessed, c.conn, cfg}
 		for _, step := range []func(context.Context) Finding{t.key, t.streaming, t.toolCall, t.parallelCalls} {
 			f := step(ctx)
-			if f.Err != nil {
-				f.Verdict, f.Detail = cmp.Or(f.Verdict, Failed), strings.TrimSpace(f.Detail+"\n"+f.Err.Error())
-			}
 			f.Detail, t.notices = strings.Join(append([]string{f.Detail}, t.notices...), "\n"), nil
 			if !yield(f) || f.Verdict == Failed {
 				return
@@ -110,18 +116,26 @@ func (t *trial) ask(ctx context.Context, tools []llm.Tool, messages ...llm.Messa
 func (t *trial) key(ctx context.Context) Finding {
 	_, err := t.ask(ctx, nil, llm.User("Say hello in five words."))
 	switch {
-	case errors.Is(err, llm.ErrAuth):
-		return Finding{Subject: "key", Detail: "the provider refused the key", Err: err}
-	case errors.Is(err, llm.ErrQuota):
-		return Finding{Subject: "key", Detail: "the account has no credit or quota left; add some, or use another key", Err: err}
-	case errors.Is(err, llm.ErrNoModel):
-		return Finding{Subject: "model", Detail: "the provider does not serve " + t.client.ID, Err: err}
 	case err != nil:
-		return Finding{Subject: "connection", Detail: "a plain request got no answer; -v shows the exchange", Err: err}
+		return Failure(err)
 	case t.client.cfg.APIKey == "":
 		return Finding{Subject: "key", Verdict: Works, Detail: "none is needed"}
 	}
 	return Finding{Subject: "key", Verdict: Works, Detail: "the key from " + t.client.conn.KeySource() + " works"}
+}
+
+// Failure is the finding for the error of a first request.
+func Failure(err error) Finding {
+	subject, detail := "connection", "a plain request got no answer; -v shows the exchange"
+	switch {
+	case errors.Is(err, llm.ErrAuth):
+		subject, detail = "key", "the provider refused the key"
+	case errors.Is(err, llm.ErrQuota):
+		subject, detail = "key", "the account has no credit or quota left; add some, or use another key"
+	case errors.Is(err, llm.ErrNoModel):
+		subject, detail = "model", "the provider does not serve this model"
+	}
+	return Finding{subject, Failed, detail, err}
 }
 
 func (t *trial) streaming(context.Context) Finding {

@@ -58,7 +58,9 @@ func (s *Set) split(name string) (p Provider, model string, ok bool) {
 	}
 	if _, counts := s.Config.Providers[prefix]; !counts && prefix != FromVariables {
 		preset, _ := PresetNamed(prefix)
-		if usable := prefix == Local || preset.Local() || s.hasKey(preset); !usable || s.redirected() {
+		usable := (prefix == Local || preset.Local() || s.hasKey(preset)) && !s.redirected()
+		// The config's choice of the local model holds, so that no variable sends its prompts away.
+		if !usable && (prefix != Local || name != s.Config.Model) {
 			return p, "", false
 		}
 	}
@@ -116,7 +118,7 @@ func (s *Set) nothingSetUp(name string) error {
 	}
 	var variables []string
 	for _, preset := range Presets() {
-		if !preset.Local() && s.presetVariable(preset.KeyVariable) != "" {
+		if !preset.Local() && s.variable(preset.KeyVariable) != "" {
 			return config.Errorf("%s", s.needs(preset))
 		}
 		if !preset.OwnHost() {

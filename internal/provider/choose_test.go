@@ -86,6 +86,7 @@ func TestWhereANameAndAKeyGo(t *testing.T) {
 		{"GROQ_API_KEY=g XAI_API_KEY=x", "providers: {groq: {base_url: 'https://api.x.ai/v1'}}", "groq/a", "https://api.x.ai/v1  a"},
 		{"GROQ_API_KEY=g", "providers: {groq: {base_url: 'https://relay', api_key: '${GROQ_API_KEY}'}}", "groq/a", "https://relay g a"},
 		{"OPENAI_API_KEY=o", "providers: {mine: {base_url: 'http://mine'}}", "mine/a", "http://mine  a"},
+		{"GOOGLE_API_KEY=g", "providers: {gemini: {base_url: 'https://relay', api_key: '${GEMINI_API_KEY:-}'}}", "gemini/a", "https://relay  a"},
 
 		// Twins share a variable.
 		{"MOONSHOT_API_KEY=m", "", "a", "https://api.moonshot.ai/v1 m a"},
@@ -135,6 +136,13 @@ func TestAStoredNameKeepsItsProvider(t *testing.T) {
 		if p, id, err := s.Find(t.Context(), name); err != nil || want != [2]string{p.Name, id} {
 			t.Errorf("%s led to %s, %s, %v", name, p.Name, id, err)
 		}
+	}
+}
+
+func TestTheLocalModelStaysChosen(t *testing.T) {
+	s, _ := newSet(t, "OPENAI_BASE_URL=http://gw GROQ_API_KEY=g", "model: local/org/a")
+	if p, id, err := s.Choose(t.Context(), ""); err != nil || !p.SelfServed() || id != "org/a" {
+		t.Errorf("got %s, %s, %v", p.Name, id, err)
 	}
 }
 

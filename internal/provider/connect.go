@@ -64,7 +64,7 @@ func (c *Connection) hide(secrets ...string) {
 
 // expand treats what the variables hold as secret, except for a whole address.
 func (c *Connection) expand(field, value string) (string, error) {
-	expanded, values, err := config.Expand(value, c.set.presetVariable)
+	expanded, values, err := config.Expand(value, c.set.variable)
 	if err != nil {
 		return "", fmt.Errorf("%w, and %s needs it", err, field)
 	}
@@ -122,7 +122,7 @@ func soundsSecret(name string) bool {
 // Address returns p's base URL for showing: no password and no query.
 func (s *Set) Address(p Provider) string {
 	address := p.BaseURL
-	if expanded, values, err := config.Expand(address, s.presetVariable); err == nil && (len(values) == 0 || values[0] == expanded) {
+	if expanded, values, err := config.Expand(address, s.variable); err == nil && (len(values) == 0 || values[0] == expanded) {
 		address = expanded
 	}
 	address, _, _ = strings.Cut(address, "?")

@@ -78,10 +78,12 @@ func (s *Set) Statuses(ctx context.Context) []Status {
 	var list []Status
 	for _, p := range s.Reachable(ctx) {
 		status := Status{p.Name, s.Address(p), "key from " + p.KeySource(), true}
-		_, _, err := config.Expand(p.APIKey, s.presetVariable)
+		_, _, err := config.Expand(p.APIKey, s.variable)
 		switch {
 		case err != nil:
 			status.Words, status.Ready = "needs "+p.KeySource(), false
+		case p.SelfServed():
+			status.Words = "started when needed"
 		case p.preset.Local() && !p.InConfig:
 			status.Words = "running"
 		case p.KeySource() == "" || s.KeyUnset(p):
@@ -101,7 +103,7 @@ func (s *Set) Statuses(ctx context.Context) []Status {
 			status.Words, status.Ready = "used only if named", true
 		case preset.Name == "openai" && s.redirected():
 			status.Words = "replaced by " + FromVariables
-		case s.presetVariable(preset.KeyVariable) != "":
+		case s.variable(preset.KeyVariable) != "":
 			status.Words = "needs AZURE_RESOURCE_NAME"
 		}
 		list = append(list, status)

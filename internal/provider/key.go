@@ -55,7 +55,7 @@ func (p Provider) KeySource() string {
 // KeyUnset reports whether p's key is to come from a variable that is not set.
 func (s *Set) KeyUnset(p Provider) bool {
 	variable := keyVariable(p.APIKey)
-	return variable != "" && s.presetVariable(variable) == ""
+	return variable != "" && s.variable(variable) == ""
 }
 
 func keyVariable(reference string) string {

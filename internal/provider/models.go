@@ -72,7 +72,7 @@ func (s *Set) List(ctx context.Context, providers []Provider, runCommands bool) 
 		wg.Go(func() {
 			var live []Listed
 			var err error
-			if runCommands || !s.needsCommand(p) {
+			if !p.SelfServed() && (runCommands || !s.needsCommand(p)) {
 				live, err = s.live(ctx, p)
 			}
 			if len(live) > 0 {

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	_ "embed"
 	"net"
 	"net/url"
@@ -104,13 +103,19 @@ func (p Preset) settings() config.Provider {
 	return entry[p.Name]
 }
 
-// presetVariable reads a variable in the ways that the presets' vendors do.
-func (s *Set) presetVariable(name string) string {
+// keyVariableOf returns the variable that holds a preset's key. Google's own
+// libraries read two.
+func (s *Set) keyVariableOf(p Preset) string {
+	if p.Name == "gemini" && s.variable(p.KeyVariable) == "" && s.variable("GOOGLE_API_KEY") != "" {
+		return "GOOGLE_API_KEY"
+	}
+	return p.KeyVariable
+}
+
+// variable reads a variable without the blanks that pasting leaves.
+func (s *Set) variable(name string) string {
 	value := strings.TrimSpace(s.Getenv(name))
-	switch {
-	case name == "GEMINI_API_KEY":
-		return cmp.Or(value, s.Getenv("GOOGLE_API_KEY"))
-	case name == "OLLAMA_HOST" && value != "":
+	if name == "OLLAMA_HOST" && value != "" {
 		return ollamaURL(value)
 	}
 	return value

@@ -47,6 +47,9 @@ type Provider struct {
 	preset   Preset // the one that it takes after
 }
 
+// SelfServed reports whether p stands for the model that the program itself serves.
+func (p Provider) SelfServed() bool { return p.Name == Local && !p.InConfig }
+
 // Get returns the provider of that name.
 func (s *Set) Get(name string) (Provider, error) {
 	if p, ok := s.lookup(name); ok {
@@ -82,7 +85,7 @@ func (s *Set) Complete(name string, entry config.Provider) Provider {
 		p.BaseURL, p.APIKey, keyless = "${"+FromVariables+"}", "${OPENAI_API_KEY:-}", false
 	}
 	if p.BaseURL != "" && !named.OwnHost() {
-		address, _, _ := config.Expand(p.BaseURL, s.presetVariable) // Connect reports an unset variable
+		address, _, _ := config.Expand(p.BaseURL, s.variable) // Connect reports an unset variable
 		p.preset, _ = presetAt(address)
 	}
 	if p.preset.Name == "" {
@@ -91,6 +94,9 @@ func (s *Set) Complete(name string, entry config.Provider) Provider {
 	base := p.preset.settings()
 	if keyless && named.KeyVariable == p.preset.KeyVariable && (name != "openai" || !s.redirected()) {
 		p.APIKey = base.APIKey
+	}
+	if p.APIKey != "" && p.APIKey == base.APIKey {
+		p.APIKey = "${" + s.keyVariableOf(p.preset) + "}"
 	}
 	p.BaseURL, p.DefaultModel = cmp.Or(p.BaseURL, base.BaseURL), cmp.Or(p.DefaultModel, base.DefaultModel)
 	p.Models = map[string]config.Model{}
@@ -110,7 +116,7 @@ func withFacts(m, other config.Model) config.Model {
 	return m
 }
 
-func (s *Set) redirected() bool { return s.presetVariable(FromVariables) != "" }
+func (s *Set) redirected() bool { return s.variable(FromVariables) != "" }
 
 // Names returns every name that [Set.Get] knows: the config's, then the presets'.
 func (s *Set) Names() []string {
@@ -138,15 +144,18 @@ func (s *Set) Configured() []Provider {
 			list = append(list, p)
 		}
 	}
+	if p, _ := s.lookup(Local); p.SelfServed() && s.chosenAt(p) != "" {
+		list = append(list, p)
+	}
 	return list
 }
 
 // hasKey reports whether the variables give a hosted preset all that it needs.
 func (s *Set) hasKey(p Preset) bool {
-	if p.KeyVariable == "" || s.presetVariable(p.KeyVariable) == "" || p.Name == "openai" && s.redirected() {
+	if p.KeyVariable == "" || s.variable(s.keyVariableOf(p)) == "" || p.Name == "openai" && s.redirected() {
 		return false
 	}
-	_, _, err := config.Expand(p.BaseURL, s.presetVariable)
+	_, _, err := config.Expand(p.BaseURL, s.variable)
 	return err == nil
 }
 

@@ -107,7 +107,7 @@ func (a *app) openModel(ctx context.Context, name string) (model, error) {
 	switch {
 	case err != nil:
 		return model{}, err
-	case p.Name == provider.Local && !p.InConfig:
+	case p.SelfServed():
 		return a.openLocal(ctx, cmp.Or(id, defaultLocal))
 	}
 	return a.connect(ctx, p, id)
@@ -158,11 +158,12 @@ func (a *app) modelNames(ctx context.Context) ([]string, error) {
 			names = append(names, set.Qualify(listing.Provider, m.ID))
 		}
 	}
-	locals := []string{localName(defaultLocal)}
-	if spec := a.flags.model.local; spec != "" {
-		locals = append(locals, localName(spec))
+	for _, spec := range []string{cmp.Or(a.flags.model.local, defaultLocal), defaultLocal} {
+		if name := localName(spec); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	return append(names, slices.Compact(locals)...), ctx.Err()
+	return names, ctx.Err()
 }
 
 // A lineLog shows -v output as notices. It waits for whole lines, so that a

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -88,11 +89,7 @@ func (a *app) providerTestCommand() *cobra.Command {
 				}
 				name = prefix + "/" + cmp.Or(id, strings.TrimPrefix(a.flags.model.name, prefix+"/"))
 			}
-			m, err := a.openModel(cmd.Context(), name)
-			if err != nil {
-				return err
-			}
-			return a.printCheck(cmd.Context(), m)
+			return a.testProvider(cmd.Context(), name)
 		},
 	}
 	cmd.Flags().StringVarP(&a.flags.model.name, "model", "m", "", "test this `MODEL`")
@@ -100,21 +97,29 @@ func (a *app) providerTestCommand() *cobra.Command {
 	return cmd
 }
 
-// printCheck prints each finding as it comes, and fails if one did.
-func (a *app) printCheck(ctx context.Context, m model) error {
+// testProvider prints each finding as it comes, and fails if one did.
+func (a *app) testProvider(ctx context.Context, name string) error {
+	show := func(f provider.Finding) error {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := a.print(a.safe(f.String()) + "\n"); err != nil || f.Verdict != provider.Failed {
+			return err
+		}
+		return errReported
+	}
+	m, err := a.openModel(ctx, name)
+	if _, misconfigured := errors.AsType[config.Error](err); misconfigured || errors.Is(err, context.Canceled) {
+		return err
+	} else if err != nil {
+		return show(provider.Failure(err))
+	}
 	if err := a.print(a.safe("Testing " + m.name + "\n")); err != nil {
 		return err
 	}
 	for f := range m.Model.(*provider.Client).Check(ctx) {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		lead := fmt.Sprintf("%-16s%-9s", f.Subject, f.Verdict)
-		if err := a.print(a.safe(lead + strings.ReplaceAll(f.Detail, "\n", "\n"+strings.Repeat(" ", len(lead))) + "\n")); err != nil {
+		if err := show(f); err != nil {
 			return err
-		}
-		if f.Verdict == provider.Failed {
-			return errReported
 		}
 	}
 	return nil
