@@ -58,6 +58,12 @@ type grant struct {
 
 type grants []grant
 
+// CheckGrants returns the error that [Guard.Client] would for a malformed grant.
+func CheckGrants(allow []string) error {
+	_, err := parseGrants(allow)
+	return err
+}
+
 func parseGrants(entries []string) (all grants, err error) {
 	for _, entry := range entries {
 		var g grant
