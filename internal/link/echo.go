@@ -2,7 +2,7 @@ package link
 
 import (
 	"net/url"
-	"slices"
+	"path"
 	"strings"
 )
 
@@ -15,13 +15,26 @@ func Echoes(link, sent string) bool {
 		return true
 	}
 	_, parameters, _ := strings.Cut(link, "?")
-	return slices.ContainsFunc(strings.Fields(sent), func(word string) bool {
-		word = plain(strings.Trim(word, `"'()<>`+punctuation))
-		if _, values, ok := strings.Cut(word, "?"); ok && strings.Contains(link, values) {
+	for word := range strings.FieldsSeq(sent) {
+		if word = plain(strings.Trim(word, `"'()<>`+punctuation)); word == link {
 			return true
 		}
-		return word == link || len(word) >= 4 && strings.Contains(parameters, word)
-	})
+		address, query, _ := strings.Cut(word, "?")
+		if carries(parameters, path.Base(address), 4) {
+			return true
+		}
+		for pair := range strings.SplitSeq(query, "&") {
+			if value := pair[strings.IndexByte(pair, '=')+1:]; carries(parameters, value, 4) || carries(link, value, 12) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// carries ignores a part so short that it would be found by chance.
+func carries(s, part string, shortest int) bool {
+	return len(part) >= shortest && strings.Contains(s, part)
 }
 
 // plain drops what a server may change as it reflects a URL.
