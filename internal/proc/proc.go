@@ -11,10 +11,15 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/goagent/go-agent/internal/text"
 )
 
 // grace is how long a child has to end after it is asked to.
 const grace = 500 * time.Millisecond
+
+// maxDropped is how much Output drops before it takes the child for a runaway.
+const maxDropped = 256 << 20
 
 // Command says what to run. No shell is involved.
 type Command struct {
@@ -131,7 +136,10 @@ func Output(ctx context.Context, c Command, input []byte, limit int64) (out []by
 	}()
 	out, readErr := io.ReadAll(io.LimitReader(p.Stdout, limit))
 	if int64(len(out)) == limit {
-		dropped, readErr = io.Copy(io.Discard, p.Stdout)
+		dropped, readErr = io.Copy(io.Discard, io.LimitReader(p.Stdout, maxDropped))
+	}
+	if dropped == maxDropped {
+		return out, dropped, fmt.Errorf("%s was stopped after printing more than %s", c.Args[0], text.Size(maxDropped))
 	}
 	if err = p.Wait(); ctx.Err() != nil {
 		return out, dropped, context.Cause(ctx)

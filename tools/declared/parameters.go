@@ -1,0 +1,69 @@
+package declared
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/goagent/go-agent/internal/schema"
+	"github.com/goagent/go-agent/internal/text"
+)
+
+// schema returns the parameters with what people leave out and providers need.
+func (f *File) schema() json.RawMessage {
+	s := Object(`{"type":"object"}`)
+	for key, value := range f.Parameters.all() {
+		if value.Type != gjson.Null {
+			s.Set(key, json.RawMessage(value.Raw))
+		}
+	}
+	if !s.get("properties").Exists() {
+		s.Set("properties", Object("{}"))
+	}
+	for name, property := range Object(s.get("properties").Raw).all() {
+		listed := slices.ContainsFunc(s.get("required").Array(), func(r gjson.Result) bool { return r.Str == name })
+		if property.Get("required").Type == gjson.True && !listed { // as JSON Schema once had it
+			s, _ = sjson.SetBytes(s, "required.-1", name)
+		}
+	}
+	return json.RawMessage(s)
+}
+
+// properties returns the names of the arguments that the model may give.
+func (f *File) properties() []string { return Object(f.Parameters.get("properties").Raw).keys() }
+
+// takesArguments reports whether the schema describes any argument at all.
+func (f *File) takesArguments() bool {
+	open := func(key string) bool { return f.Parameters.get(key).Type >= gjson.String }
+	return len(f.properties()) > 0 ||
+		slices.ContainsFunc([]string{"additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf"}, open)
+}
+
+func (f *File) checkParameters() error {
+	kind := f.Parameters.get("type")
+	bare := len(f.Parameters.keys()) > 0 && !kind.Exists() && !f.takesArguments() && !f.Parameters.get("properties").Exists()
+	if bare || kind.Exists() && kind.Str != "object" {
+		return mistake("parameters", "parameters must be the schema of an object, such as {type: object, properties: {text: {type: string}}}")
+	}
+	types := []string{"string", "integer", "number", "boolean", "array", "object", "null"}
+	for name, property := range Object(f.Parameters.get("properties").Raw).all() {
+		key := "parameters.properties." + name
+		if !property.IsObject() && !property.IsBool() {
+			return mistake(key, "%s needs a schema, such as {type: string}", name)
+		}
+		for _, kind := range property.Get("type").Array() {
+			if kind.Type == gjson.String && !slices.Contains(types, kind.Str) {
+				return mistake(key+".type", "%q is not a type; %s", kind.Str, text.Suggest(kind.Str, types))
+			}
+		}
+		if f.Settings.get(name).Exists() {
+			return mistake("settings."+name, "%s is both a parameter and a setting; keep one", name)
+		}
+	}
+	if _, err := schema.Compile(f.schema()); err != nil {
+		return mistake("parameters", "%w", err)
+	}
+	return nil
+}

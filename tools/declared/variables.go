@@ -1,0 +1,129 @@
+package declared
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/goagent/go-agent/internal/config"
+)
+
+// Variables returns the names of the environment variables that f reads: those
+// that must be set, and all of them.
+func (f *File) Variables() (required, all []string) {
+	required = slices.Clone(f.Requires)
+	for _, s := range f.expandable() {
+		for _, reference := range references().FindAllString(s, -1) {
+			if name, ok := strings.CutPrefix(strings.TrimSuffix(reference, "}"), "${"); ok {
+				name, _, optional := strings.Cut(name, ":-")
+				if all = append(all, name); !optional {
+					required = append(required, name)
+				}
+			}
+		}
+	}
+	return sortedSet(required), sortedSet(append(all, required...))
+}
+
+func sortedSet(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// expandable returns each text in which ${VARIABLE} is replaced. The command is
+// not among them, as any user can read a process's arguments.
+func (f *File) expandable() []string {
+	texts := slices.Concat(slices.Collect(maps.Values(f.Env)), f.Settings.texts())
+	if f.HTTP != nil {
+		texts = append(texts, f.HTTP.templates()...)
+	}
+	return texts
+}
+
+// whyUnavailable names the required variables that are unset, if any are.
+func whyUnavailable(required []string, getenv func(string) string) string {
+	switch unset := slices.DeleteFunc(slices.Clone(required), func(name string) bool { return getenv(name) != "" }); len(unset) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("the variable %s is not set", unset[0])
+	default:
+		return fmt.Sprintf("the variables %s are not set", strings.Join(unset, ", "))
+	}
+}
+
+// expand replaces the variables in s. Only an available tool runs, so none is unset.
+func expand(s string, getenv func(string) string) string {
+	expanded, _, _ := config.Expand(s, getenv)
+	return expanded
+}
+
+// secrets returns what must not reach the model: the values of f's variables,
+// and keys that were written into the file. Masking a word such as "metric" or
+// a home folder would only garble results.
+func (f *File) secrets(getenv func(string) string) (secrets []string) {
+	const shortestValue, shortestKey = 8, 12
+	_, variables := f.Variables()
+	for _, name := range variables {
+		value := getenv(name)
+		public := slices.Contains([]string{"HOME", "USERPROFILE", "PWD", "PATH", "USER", "LANG", "TZ"}, name)
+		if !public && (len(value) >= shortestValue || namesSecret(name)) {
+			secrets = append(secrets, value, strings.TrimSpace(value))
+		}
+	}
+	written := func(name, value string) {
+		if key := value[strings.LastIndexByte(value, ' ')+1:]; namesSecret(name) && len(key) >= shortestKey { // after any "Bearer "
+			secrets = append(secrets, key)
+		}
+	}
+	request := f.HTTP
+	if request == nil {
+		request = new(Request)
+	}
+	for _, values := range []map[string]string{f.Env, request.Headers} {
+		for name, value := range values {
+			written(name, value)
+		}
+	}
+	for _, object := range []Object{f.Settings, request.Query, request.Body} {
+		for name, value := range object.all() {
+			written(name, value.Str)
+		}
+	}
+	// Longest first, or one that holds another would be masked only in part.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return secrets
+}
+
+func namesSecret(name string) bool {
+	return slices.ContainsFunc([]string{"key", "token", "secret", "pass", "auth", "cookie", "credential"},
+		func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
+}
+
+// withSettings adds the settings to a call's arguments. The model cannot give
+// one, even when an optional variable leaves it out.
+func (f *File) withSettings(args json.RawMessage, getenv func(string) string) Object {
+	if len(f.Settings) == 0 {
+		return Object(args)
+	}
+	var all fields
+	for name, value := range Object(args).all() {
+		if !f.Settings.get(name).Exists() {
+			all.add(name, value.Raw)
+		}
+	}
+	settings := rewrite(gjson.ParseBytes(f.Settings), func(s string) string {
+		if expanded := expand(s, getenv); expanded != "" || s == "" {
+			return quoteJSON(expanded)
+		}
+		return ""
+	})
+	for name, value := range Object(settings).all() {
+		all.add(name, value.Raw)
+	}
+	return Object(all.String())
+}
