@@ -66,6 +66,8 @@ func (t *Tool) fromREST(fields gjson.Result) error {
 		case value.Type == gjson.Null:
 		case gjson.GetBytes(t.Parameters, property).IsObject():
 			t.Parameters, _ = sjson.SetRawBytes(t.Parameters, property+".default", []byte(value.Raw))
+		case value.Type == gjson.String:
+			r.Query.Set(name, literal(value.Str))
 		default:
 			r.Query.Set(name, json.RawMessage(literal(value.Raw)))
 		}

@@ -17,13 +17,20 @@ import (
 func (f *File) Variables() (required, all []string) {
 	required = slices.Clone(f.Requires)
 	for _, s := range f.expandable() {
-		for _, reference := range references().FindAllString(s, -1) {
-			if name, ok := strings.CutPrefix(strings.TrimSuffix(reference, "}"), "${"); ok {
-				name, _, optional := strings.Cut(name, ":-")
-				if all = append(all, name); !optional {
-					required = append(required, name)
+		// Asking Expand itself means that no way to write a variable goes unlisted.
+		var names []string
+		expand(s, func(name string) string { names = append(names, name); return "set" })
+		for _, name := range sortedSet(names) {
+			allButThis := func(other string) string {
+				if other == name {
+					return ""
 				}
+				return "set"
 			}
+			if _, _, err := config.Expand(s, allButThis); err != nil {
+				required = append(required, name)
+			}
+			all = append(all, name)
 		}
 	}
 	return sortedSet(required), sortedSet(append(all, required...))

@@ -90,7 +90,9 @@ func (b *batch) dispatch(ctx context.Context, input io.Reader, queue chan<- *bat
 			if job.Overlaps || b.overlap {
 				weight = 1
 			}
-			err = b.slots.Acquire(ctx, weight)
+			if b.slots.Acquire(ctx, weight) != nil {
+				err = errors.New("not run, as the batch was stopped")
+			}
 		}
 		if err != nil {
 			call.finish(tools.Failure(err))

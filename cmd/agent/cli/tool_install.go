@@ -69,7 +69,7 @@ func (a *app) install(ctx context.Context, file string, f installFlags) error {
 			t.Err = a.admit(r, t, file)
 		}
 	}
-	if wants := wishes(found); len(wants) > 0 && !f.yes {
+	if wants := a.wishes(found, f); len(wants) > 0 && !f.yes {
 		a.notify("%s would\n  %s", file, strings.Join(wants, "\n  "))
 		if !a.confirm(ctx, "Install it?") {
 			return errors.New("nothing was installed; --yes agrees without the question")
@@ -130,7 +130,7 @@ func (a *app) admit(r *tools.Registry, t *importer.Tool, file string) error {
 }
 
 // wishes lists what the file itself, and not the user, chose to run or read.
-func wishes(found []*importer.Tool) (wants []string) {
+func (a *app) wishes(found []*importer.Tool, f installFlags) (wants []string) {
 	for _, t := range found {
 		if t.Err != nil {
 			continue
@@ -138,8 +138,14 @@ func wishes(found []*importer.Tool) (wants []string) {
 		if len(t.Command) > 0 && !t.Supplied {
 			wants = append(wants, fmt.Sprintf("run %q outside the sandbox", t.Command))
 		}
-		switch _, variables := t.Variables(); {
-		case len(variables) == 0 || t.Supplied:
+		_, variables := t.Variables()
+		if t.Supplied { // to the user's own program, so only a value at hand is worth a question
+			variables = slices.DeleteFunc(variables, func(name string) bool {
+				return a.getenv(name) == "" || strings.Contains(fmt.Sprint(f.url, f.settings), "${"+name+"}")
+			})
+		}
+		switch {
+		case len(variables) == 0:
 		case t.HTTP != nil:
 			wants = append(wants, fmt.Sprintf("send $%s to %s", strings.Join(variables, ", $"), text.Line(t.HTTP.URL, 500)))
 		default:
