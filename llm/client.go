@@ -3,158 +3,119 @@ package llm
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"iter"
 	"net/http"
+	"net/url"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
+	"github.com/goagent/go-agent/internal/cache"
 	"github.com/goagent/go-agent/internal/httpx"
-	"github.com/goagent/go-agent/internal/text"
 )
 
 // An API is one of OpenAI's two wire formats.
 type API string
 
-// The APIs. The empty one is Chat.
+// The APIs. A client on Chat moves to Responses if the provider insists.
 const (
 	Chat      API = "chat"
 	Responses API = "responses"
 )
+
+var paths = map[API]string{Chat: "/chat/completions", Responses: "/responses"}
 
 // DefaultIdleTimeout is how long a provider may stay silent, unless set.
 const DefaultIdleTimeout = 2 * time.Minute
 
 // Config says where a model is and how to ask it. Only BaseURL and Model must be set.
 type Config struct {
-	BaseURL, APIKey, Model string
-	API                    API
-	Headers                map[string]string
-	ExtraBody              map[string]any
-	Temperature, TopP      *float64
-	MaxTokens              int
-	ReasoningEffort        string
-	IdleTimeout            time.Duration
-	HTTPClient             *http.Client
-	CacheDir               string
-	Log                    io.Writer
+	// BaseURL is such as "https://api.openai.com/v1". It may have a query.
+	BaseURL string
+	// APIKey is sent as a bearer token.
+	APIKey string
+	Model  string
+	// API is [Chat] unless set.
+	API API
+	// Headers go with every request, and replace any of the same name.
+	Headers map[string]string
+	// ExtraBody adds fields to each request, or replaces them. Nil removes one.
+	ExtraBody map[string]any
+
+	// These four are sent only if set. One that the provider refuses is left
+	// out, with a [Notice].
+	Temperature, TopP *float64
+	MaxTokens         int
+	ReasoningEffort   string
+
+	// IdleTimeout replaces [DefaultIdleTimeout].
+	IdleTimeout time.Duration
+	// HTTPClient replaces one that honours the proxy variables and follows no
+	// redirect to another host.
+	HTTPClient *http.Client
+	// CacheDir is where the client remembers what a provider refuses, so that
+	// later runs do not ask for it again. If it is empty, only this client does.
+	CacheDir string
+	// Log gets each request and reply, with the key and header values masked.
+	Log io.Writer
 }
 
-// A Client is a [Model] behind an OpenAI-compatible server.
+// A Client is a [Model] behind an OpenAI-compatible server. It is safe for
+// concurrent use.
 type Client struct {
-	cfg Config
-	api *openai.Client
+	cfg     Config
+	base    url.URL
+	invalid error  // what is wrong with cfg
+	origin  string // names the endpoint and model without giving either away
+	secrets []string
+
+	memory  memory
+	schemas cache.Cache
+	noticed sync.Map // the notices already given
+	logging sync.Mutex
 }
 
-// New returns a client.
+// New returns a client. It does no I/O, and a fault in cfg is the error of the
+// first request.
 func New(cfg Config) *Client {
-	api := openai.DefaultConfig(cfg.APIKey)
-	api.BaseURL = strings.TrimSuffix(strings.TrimRight(cfg.BaseURL, "/"), "/chat/completions")
-	api.HTTPClient = cmp.Or(cfg.HTTPClient, httpx.Client())
-	return &Client{cfg, openai.NewClientWithConfig(api)}
-}
-
-// Warm opens the connection ahead of the first request.
-func (c *Client) Warm(ctx context.Context) { _, _ = c.Models(ctx) }
-
-// ModelInfo is what a server says of one model. All but ID may be missing.
-type ModelInfo struct {
-	ID       string
-	Context  int      // in tokens
-	Price    *Price   // nil if unknown
-	Features []string // among "tools", "vision" and "reasoning"
-}
-
-// A Price is in US dollars for a million tokens.
-type Price struct{ Input, Output float64 }
-
-// Models lists the server's models.
-func (c *Client) Models(ctx context.Context) ([]ModelInfo, error) {
-	list, err := c.api.ListModels(ctx)
-	var models []ModelInfo
-	for _, m := range list.Models {
-		models = append(models, ModelInfo{ID: m.ID})
+	cfg.APIKey = strings.TrimSpace(cfg.APIKey)
+	cfg.HTTPClient = cmp.Or(cfg.HTTPClient, httpx.Client())
+	cfg.IdleTimeout = cmp.Or(max(cfg.IdleTimeout, 0), DefaultIdleTimeout)
+	base, pasted, err := parseBase(cfg.BaseURL)
+	if cfg.API = cmp.Or(cfg.API, pasted, Chat); paths[cfg.API] == "" {
+		err = fmt.Errorf("the API must be %q or %q, not %q", Chat, Responses, cfg.API)
 	}
-	return models, c.explain(err)
+	c := &Client{cfg: cfg, base: base, invalid: err, secrets: secrets(cfg, base)}
+	c.origin = digest(c.address("") + " " + cfg.Model)
+	c.memory.key, c.memory.store.Dir = "changes 1 "+c.origin, cfg.CacheDir
+	return c
 }
 
-// An Error is a provider's refusal. It matches the package's sentinels by [errors.Is].
-type Error struct {
-	Status  int
-	Code    string
-	Message string
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// Is reports whether e is of the kind that target stands for.
-func (e *Error) Is(target error) bool {
-	return target == ErrAuth && e.Status == 401 || target == ErrNoModel && e.Status == 404
-}
-
-func (c *Client) explain(err error) error {
-	if e, ok := errors.AsType[*openai.APIError](err); ok {
-		code, _ := e.Code.(string)
-		return &Error{e.HTTPStatusCode, code, text.Redact(e.Message, c.cfg.APIKey)}
+// parseBase also returns the API whose path was pasted with the base, if any.
+func parseBase(address string) (base url.URL, pasted API, err error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return base, "", errors.New("the base URL must be an http:// or https:// address, such as https://api.openai.com/v1")
 	}
-	return err
+	u.Path, u.Fragment = strings.TrimRight(u.Path, "/"), ""
+	for api, path := range paths {
+		if rest, ok := strings.CutSuffix(u.Path, path); ok {
+			u.Path = strings.TrimRight(rest, "/")
+			return *u, api, nil
+		}
+	}
+	return *u, "", nil
 }
 
-// Stream implements [Model].
-func (c *Client) Stream(ctx context.Context, req Request) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
-		r := openai.ChatCompletionRequest{Model: c.cfg.Model}
-		if req.System != "" {
-			r.Messages = append(r.Messages, openai.ChatCompletionMessage{Role: "system", Content: req.System})
-		}
-		for _, m := range req.Messages {
-			w := openai.ChatCompletionMessage{Role: string(m.Role), Content: m.Text, ToolCallID: m.CallID}
-			for _, call := range m.Calls {
-				w.ToolCalls = append(w.ToolCalls, openai.ToolCall{ID: call.ID, Type: "function", Function: openai.FunctionCall{Name: call.Name, Arguments: string(call.Args)}})
-			}
-			r.Messages = append(r.Messages, w)
-		}
-		for _, t := range req.Tools {
-			r.Tools = append(r.Tools, openai.Tool{Type: "function", Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema}})
-		}
-		stream, err := c.api.CreateChatCompletionStream(ctx, r)
-		if err != nil {
-			yield(nil, c.explain(err))
-			return
-		}
-		defer stream.Close()
-		m := Message{Role: RoleAssistant}
-		for {
-			chunk, err := stream.Recv()
-			if errors.Is(err, io.EOF) {
-				break
-			} else if err != nil {
-				yield(nil, c.explain(err))
-				return
-			}
-			for _, choice := range chunk.Choices {
-				m.Text += choice.Delta.Content
-				if choice.Delta.Content != "" && !yield(Text{choice.Delta.Content}, nil) {
-					return
-				}
-				for _, d := range choice.Delta.ToolCalls {
-					if d.ID != "" || len(m.Calls) == 0 {
-						m.Calls = append(m.Calls, Call{ID: d.ID, Name: d.Function.Name})
-					}
-					last := &m.Calls[len(m.Calls)-1]
-					last.Args = append(last.Args, d.Function.Arguments...)
-				}
-			}
-		}
-		for i, call := range m.Calls {
-			if !json.Valid(call.Args) {
-				m.Calls[i].Args, m.Calls[i].Malformed = json.RawMessage("{}"), string(call.Args)
-			}
-		}
-		yield(Done{Message: m}, nil)
-	}
+// address returns the URL of a path, without the parts that may be secret.
+func (c *Client) address(path string) string {
+	return (&url.URL{Scheme: c.base.Scheme, Host: c.base.Host, Path: c.base.Path + path}).String()
+}
+
+// Warm opens the connection ahead of the first request, which is left to report
+// any failure.
+func (c *Client) Warm(ctx context.Context) {
+	_, _ = c.fetch(ctx, http.MethodHead, "/models")
 }

@@ -1,0 +1,71 @@
+package llm
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/goagent/go-agent/internal/text"
+)
+
+var imageData = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`;base64,[A-Za-z0-9+/=]+`) })
+
+// secrets returns what no error or log may show. A short value counts only
+// under a telling name, since masking a common word would garble the rest.
+func secrets(cfg Config, base url.URL) []string {
+	password, _ := base.User.Password()
+	found := []string{cfg.APIKey, password}
+	add := func(name, value string, long bool) {
+		name = strings.ToLower(name)
+		telling := func(word string) bool { return strings.Contains(name, word) }
+		if long || slices.ContainsFunc([]string{"key", "token", "secret", "auth", "pass"}, telling) {
+			_, credential, _ := strings.Cut(value, " ") // as in "Bearer …"
+			found = append(found, value, credential)
+		}
+	}
+	for name, value := range cfg.Headers {
+		add(name, value, len(value) >= 8)
+	}
+	for name, values := range base.Query() {
+		add(name, values[0], len(values[0]) >= 8)
+	}
+	for name, value := range cfg.ExtraBody {
+		if s, ok := value.(string); ok {
+			add(name, s, false)
+		}
+	}
+	// Longest first, so that one secret within another leaves nothing behind.
+	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
+	return found
+}
+
+func (c *Client) log(format string, args ...any) {
+	if c.cfg.Log == nil {
+		return
+	}
+	line := text.Clean(text.Redact(fmt.Sprintf(format, args...), c.secrets...))
+	c.logging.Lock()
+	defer c.logging.Unlock()
+	fmt.Fprintln(c.cfg.Log, strings.TrimSpace(line))
+}
+
+func (c *Client) logRequest(req *http.Request, body []byte) {
+	if c.cfg.Log == nil {
+		return
+	}
+	c.log("> %s %s://%s%s", req.Method, req.URL.Scheme, req.URL.Host, req.URL.Path)
+	if c.cfg.APIKey != "" {
+		c.log("> Authorization: Bearer [redacted]")
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.cfg.Headers)) {
+		c.log("> %s: [redacted]", name)
+	}
+	if len(body) > 0 {
+		c.log("> %s", imageData().ReplaceAll(body, []byte(";base64,…")))
+	}
+}
