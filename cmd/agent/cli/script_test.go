@@ -21,7 +21,7 @@ import (
 // Test files add to these in init: programs for scripts to exec, and script commands.
 var (
 	scriptPrograms = map[string]func(){"agent": func() { os.Exit(Main()) }}
-	scriptCommands = map[string]func(*testscript.TestScript, bool, []string){"provider": serveProvider, "status": expectStatus}
+	scriptCommands = map[string]func(*testscript.TestScript, bool, []string){"provider": serveProvider, "status": expectStatus, "bytes": writeBytes}
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, scriptPrograms) }
@@ -57,6 +57,12 @@ func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// writeBytes is "bytes FILE TEXT", for what an archive cannot hold. TEXT has Go escapes.
+func writeBytes(ts *testscript.TestScript, _ bool, args []string) {
+	data, err := strconv.Unquote(`"` + args[1] + `"`)
+	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[0]), []byte(data), 0o600)))
 }
 
 // serveProvider is "provider FILE". It starts a provider that plays one line of
