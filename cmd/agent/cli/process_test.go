@@ -108,6 +108,7 @@ func TestFirstRequestIsSmallAndStable(t *testing.T) {
 	r := newRig(t, func(_ wireMessage, body []byte) string { requests <- body; return "say hello" })
 	r.run("hi")
 	r.run("hi")
+	close(requests)
 	if first, second := <-requests, <-requests; len(first) > 4096 || !bytes.Equal(first, second) {
 		t.Errorf("%d bytes:\n%s\n%s", len(first), first, second)
 	}
