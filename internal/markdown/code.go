@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	ruleWidth    = 40
+	ruleWidth    = 80
 	maxHighlight = 1024 // bytes in a line; longer ones are data, and slow to lex
 )
 
