@@ -109,7 +109,7 @@ func (m *model) close() error {
 	m.transcript.End()
 	for _, unsent := range slices.Concat(m.queue, []string{m.input.Value()}) {
 		if unsent != "" {
-			m.transcript.Note("Not sent: " + m.input.expand(unsent))
+			m.transcript.Note("Not sent: " + text.Head(m.input.expand(unsent), 64<<10))
 		}
 	}
 	_ = m.term.Draw(m.transcript.Take(), draw.Frame{}) // the terminal may have gone

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,8 +30,11 @@ func newTerminal(in, out *os.File) *terminal {
 func (t *terminal) taken() bool { return t.before != nil }
 
 func (t *terminal) take() (err error) {
+	if !term.IsTerminal(int(t.in.Fd())) {
+		return errors.New("the chat needs a terminal")
+	}
 	if t.before, err = term.MakeRaw(int(t.in.Fd())); err != nil {
-		return fmt.Errorf("the chat needs a terminal: %w", err)
+		return err
 	}
 	// Kitty's protocol, where there is one, tells Shift-Enter from Enter.
 	t.write(ansi.SetModeBracketedPaste + ansi.PushKittyKeyboard(ansi.KittyDisambiguateEscapeCodes))

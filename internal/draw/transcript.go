@@ -155,7 +155,7 @@ func (t *Transcript) endReply() {
 // Live returns the unfinished rows, for a window of the given height. There are
 // none between a reply and its first call, or between two calls.
 func (t *Transcript) Live(height int) []string {
-	limit := max(2, height/3) // so that they still fit if the window narrows and they wrap
+	limit := max(2, height/4) // so that they still fit if the window narrows and they wrap
 	var rows []string
 	kind := steps
 	t.answer.Width = t.Width

@@ -48,7 +48,7 @@ func (r *Renderer) block(line string) string {
 		if bare := strings.TrimRight(content, "#"); strings.HasSuffix(bare, " ") && len(bare) > level {
 			content = bare
 		}
-		return content[level:]
+		return strings.TrimLeft(content[level:], " \t")
 	case strings.Contains(content, "|"):
 		r.table.candidate = content
 	default:

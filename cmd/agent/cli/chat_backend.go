@@ -16,6 +16,7 @@ import (
 	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/history"
 	"github.com/goagent/go-agent/internal/session"
+	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
 	"github.com/goagent/go-agent/tui"
 )
@@ -83,6 +84,9 @@ func (c *conversation) Send(ctx context.Context, prompt string, mentions []strin
 			}
 		}
 		question, err := attach.Message(prompt, paths)
+		if len(prompt) > attach.MaxSize {
+			err = fmt.Errorf("it passes the limit of %s; paste less", text.Size(attach.MaxSize))
+		}
 		if err != nil {
 			if _, gone := attach.Message("", c.files); gone != nil { // it would fail every message
 				c.files, err = nil, fmt.Errorf("%w; the files of -f are dropped, so name them with @", gone)
@@ -134,6 +138,11 @@ func (c *conversation) metered(turn tui.Turn) tui.Turn {
 			}
 		}
 	}
+}
+
+func (c *conversation) Undo() (llm.Message, error) {
+	c.context = 0 // unknown until the next reply
+	return c.Session.Undo()
 }
 
 func (c *conversation) New() {

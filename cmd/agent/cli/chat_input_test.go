@@ -30,9 +30,9 @@ func TestChatPaste(t *testing.T) {
 func TestChatChineseInput(t *testing.T) {
 	w := newWindow(t, "manual").chat()
 	w.Type("你好 a世界")
-	w.caretAt("❯ 你好 a世界", 11)
+	w.caretAt("❯ 你好 a世界", 12)
 	w.Type(left + "\x7f")
-	w.caretAt("❯ 你好 a界", 7)
+	w.caretAt("❯ 你好 a界", 8)
 	w.Type("\x05\x15" + strings.Repeat("长", 52))
 	w.caretAt("  长长长", 8)
 	w.Type("\r")

@@ -159,8 +159,8 @@ func TestNoControlSequenceReachesTheTerminal(t *testing.T) {
 	}
 	w.run("one shot").exits(0)
 	harmless()
-	w.chat("-c").Paste("\x1b]0;typed\a")
-	w.Type("\r")
+	w.chat("-c").Paste("\x1b]0;typed\apasted")
+	w.Type("x\r")
 	w.count(" end", 2)
 	w.Type("\x0fagain\r/resume\r")
 	w.settle("400")
