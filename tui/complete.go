@@ -30,7 +30,7 @@ func mentions(draft string) (paths []string) {
 
 // complete extends the command or the mention before the caret.
 func (m *model) complete() {
-	draft, before := m.input.Value(), m.input.beforeCaret()
+	draft, before := m.input.text, m.input.beforeCaret()
 	if menu := commandsFor(draft); len(menu) > 0 {
 		var names []string
 		for _, c := range menu {
@@ -71,7 +71,7 @@ func (m *model) completePath(typed string, paths []string) {
 		completion += " "
 	}
 	m.input.erase(typed)
-	m.input.insert(completion)
+	m.input.write(completion)
 	if len(paths) > 1 {
 		for _, p := range paths[:min(len(paths), 50)] {
 			m.hint += text.Line(path.Base(p), 100) + "  "

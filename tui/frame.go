@@ -39,11 +39,8 @@ func (m *model) paintSoon() {
 type rested struct{}
 
 func (m *model) measure() {
-	width, height := m.term.Size()
-	if width != m.frames.width || height != m.frames.height {
-		m.frames.width, m.frames.height, m.transcript.Width = width, height, width
-		m.input.resize(width, max(1, height/3))
-	}
+	m.frames.width, m.frames.height = m.term.Size()
+	m.transcript.Width, m.input.width = m.frames.width, m.frames.width-styled.Width(promptMark())
 }
 
 func (m *model) paint() {
@@ -71,12 +68,12 @@ func (m *model) frame() draw.Frame {
 	for _, queued := range m.queue[max(0, len(m.queue)-3):] {
 		above = append(above, styled.Faint.Render("queued: "+text.Line(queued, 4*width)))
 	}
-	rows, caret := m.input.view()
+	rows, caret := m.input.view(max(1, height/3))
 	f := draw.Frame{Rows: slices.Concat(above, rows, m.footer(width, height)), Cursor: caret.Add(image.Pt(0, len(above)))}
 
 	// From the frame's top the cursor is safe from a resize, which re-wraps the
 	// reply above the caret. It waits there unless someone may be typing.
-	if m.job != nil && m.input.Value() == "" && (!m.ime || !m.term.Reflows) {
+	if m.job != nil && m.input.text == "" && (!m.ime || !m.term.Reflows) {
 		f.Cursor, f.HideCursor = image.Point{}, true
 	}
 	return f
@@ -86,7 +83,7 @@ func (m *model) footer(width, height int) []string {
 	if m.hint != "" {
 		return []string{"  " + styled.Faint.Render(m.hint)}
 	}
-	if menu := commandsFor(m.input.Value()); len(menu) > 0 {
+	if menu := commandsFor(m.input.text); len(menu) > 0 {
 		return commandRows(menu[:min(len(menu), max(1, height-4))])
 	}
 	keys := ""

@@ -90,7 +90,7 @@ func (m *model) play(label string, turn func(context.Context) Turn, draft string
 
 // echo prints a question.
 func (m *model) echo(question string) {
-	m.transcript.Print(styled.Bold.Text(question).Hang(promptMark, m.frames.width)...)
+	m.transcript.Print(styled.Bold.Text(question).Hang(promptMark(), m.frames.width)...)
 }
 
 // replay prints the latest turns of a conversation that is resumed.

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/goagent/go-agent/internal/styled"
+	"github.com/goagent/go-agent/internal/text"
 )
 
 const (
@@ -33,7 +34,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 		case m.job != nil:
 			m.job.cancel()
 		case name == "esc":
-		case m.input.Value() != "":
+		case m.input.text != "":
 			m.input.take() // Up brings it back
 		case hint == quitHint:
 			m.do(tea.Quit)
@@ -41,7 +42,9 @@ func (m *model) press(key tea.KeyPressMsg) {
 			m.hint = quitHint
 		}
 	case "enter":
-		if !m.input.continueLine() {
+		if m.input.erase(`\`) { // for terminals that cannot tell Shift-Enter from Enter
+			m.input.write("\n")
+		} else {
 			m.submit()
 		}
 	case "tab":
@@ -60,7 +63,7 @@ func (m *model) press(key tea.KeyPressMsg) {
 			m.do(tea.Suspend)
 		}
 	default:
-		if name == "ctrl+d" && m.input.Value() == "" {
+		if name == "ctrl+d" && m.input.text == "" {
 			m.do(tea.Quit)
 			return
 		}
@@ -72,10 +75,11 @@ func (m *model) press(key tea.KeyPressMsg) {
 
 func (m *model) paste(s string) {
 	if m.picker != nil {
-		m.picker.setFilter(m.picker.filter + s)
+		m.picker.filter.write(text.Line(s, 200))
+		m.picker.refilter()
 		return
 	}
-	m.input.insert(s)
+	m.input.paste(s)
 	m.noteTyping()
 }
 
@@ -84,14 +88,14 @@ func (m *model) noteTyping() {
 	if m.approval != nil {
 		m.awaitPause()
 	}
-	if m.Typing != nil && m.job == nil && time.Since(m.warmed) > idleConnection && !strings.HasPrefix(m.input.Value(), "/") {
+	if m.Typing != nil && m.job == nil && time.Since(m.warmed) > idleConnection && !strings.HasPrefix(m.input.text, "/") {
 		m.warmed = m.typed
 		go m.Typing(m.ctx)
 	}
 }
 
 func (m *model) submit() {
-	draft := m.input.Value()
+	draft := m.input.text
 	if strings.TrimSpace(m.input.expand(draft)) == "" {
 		return
 	}
@@ -119,7 +123,7 @@ func (m *model) run(draft string) {
 
 // edit hands the draft, and the terminal, to the user's editor.
 func (m *model) edit() {
-	draft := m.input.expand(m.input.Value())
+	draft := m.input.expand(m.input.text)
 	m.term.release()
 	m.do(tea.Exec(foreground(func() (err error) {
 		draft, err = m.Desktop.Edit(draft)

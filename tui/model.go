@@ -49,7 +49,7 @@ func newModel(ctx context.Context, c Chat, t *terminal) *model {
 	if c.Safe == nil {
 		c.Safe = text.Clean
 	}
-	m := &model{Chat: c, ctx: ctx, term: t, input: newInput(), allowed: map[string]bool{}, status: c.Backend.Status()}
+	m := &model{Chat: c, ctx: ctx, term: t, allowed: map[string]bool{}, status: c.Backend.Status()}
 	m.transcript.Safe = c.Safe
 	m.measure()
 	m.transcript.Print(styled.Bold.And(styled.Magenta).Render("agent") + styled.Faint.Render(" · /help lists commands and keys"))
@@ -107,7 +107,7 @@ func (m *model) fail(err error) {
 func (m *model) close() error {
 	m.jobs.Wait()
 	m.transcript.End()
-	for _, unsent := range slices.Concat(m.queue, []string{m.input.Value()}) {
+	for _, unsent := range slices.Concat(m.queue, []string{m.input.text}) {
 		if unsent != "" {
 			m.transcript.Note("Not sent: " + text.Head(m.input.expand(unsent), 64<<10))
 		}

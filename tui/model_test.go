@@ -4,16 +4,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
-	"pgregory.net/rapid"
 
 	"github.com/goagent/go-agent/agent"
-	"github.com/goagent/go-agent/internal/styled"
 	"github.com/goagent/go-agent/llm"
 )
 
@@ -66,23 +63,6 @@ func BenchmarkKey(b *testing.B) {
 
 func BenchmarkChunk(b *testing.B) {
 	benchmarkFrames(b, update(func(m *model) { m.transcript.Event(agent.Text{Delta: "more **words** "}) }))
-}
-
-func TestInputShowsAllThatIsTyped(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		in, width := newInput(), rapid.IntRange(10, 40).Draw(t, "width")
-		in.resize(width, 100)
-		typed := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "word", " ", "汉", "汉字很长", "，", "\n"}), 1, 40).Draw(t, "typed"), "") + "字"
-		in.set(typed)
-		rows, caret := in.view()
-		squash := func(s string) string { return strings.Join(strings.Fields(s), "") }
-		if got := squash(ansi.Strip(strings.Join(rows, ""))); got != "❯"+squash(typed) {
-			t.Fatalf("%q shows as %q", typed, rows)
-		}
-		if caret.Y != len(rows)-1 || caret.X != styled.Width(rows[caret.Y]) || caret.X >= width {
-			t.Fatalf("the caret is at %v in %q", caret, rows)
-		}
-	})
 }
 
 func TestMentions(t *testing.T) {

@@ -19,7 +19,7 @@ type picker struct {
 	choices []Choice
 	choose  func(m *model, id string)
 
-	filter   string
+	filter   editor
 	matches  []Choice
 	selected int
 }
@@ -49,23 +49,19 @@ func (m *model) pressInPicker(key tea.KeyPressMsg) {
 		p.move(-pickerRows)
 	case "pgdown":
 		p.move(+pickerRows)
-	case "backspace", "ctrl+h":
-		p.setFilter(text.Head(p.filter, max(0, len(p.filter)-1)))
-	case "ctrl+u":
-		p.setFilter("")
 	default:
-		if key.Text != "" {
-			p.setFilter(p.filter + key.Text)
+		before := p.filter.text
+		if p.filter.press(key); p.filter.text != before {
+			p.refilter()
 		}
 	}
 }
 
 func (p *picker) move(by int) { p.selected = max(0, min(p.selected+by, len(p.matches)-1)) }
 
-// setFilter keeps the choices that hold every word.
-func (p *picker) setFilter(filter string) {
-	p.filter = strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Clean(text.Head(filter, 200)))
-	words := strings.Fields(strings.ToLower(p.filter))
+// refilter keeps the choices that hold every word.
+func (p *picker) refilter() {
+	words := strings.Fields(strings.ToLower(p.filter.text))
 	p.matches, p.selected = nil, 0
 	for _, c := range p.choices {
 		all := strings.ToLower(c.Title + " " + c.Detail + " " + c.ID)
@@ -77,10 +73,10 @@ func (p *picker) setFilter(filter string) {
 
 // view returns the rows, and the column of the caret in the first.
 func (p *picker) view(width, height int) (rows []string, caret int) {
-	top := styled.Bold.Render(p.title) + " " + promptMark + p.filter
+	top := styled.Bold.Render(p.title) + " " + promptMark()
 	n := min(len(p.matches), pickerRows, max(1, height-2))
 	first := min(max(0, p.selected-n/2), len(p.matches)-n)
-	rows = []string{top}
+	rows = []string{top + p.filter.text}
 	for i, c := range p.matches[first : first+n] {
 		mark, style := "  ", styled.Plain
 		if first+i == p.selected {
@@ -91,5 +87,5 @@ func (p *picker) view(width, height int) (rows []string, caret int) {
 		rows = append(rows, style.Render(mark+title)+"  "+styled.Faint.Render(detail))
 	}
 	help := fmt.Sprintf("  %d of %d · type to filter · Enter chooses · Esc closes", len(p.matches), len(p.choices))
-	return append(rows, styled.Faint.Render(help)), styled.Width(top)
+	return append(rows, styled.Faint.Render(help)), styled.Width(top + p.filter.beforeCaret())
 }

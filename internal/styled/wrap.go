@@ -11,12 +11,12 @@ import (
 const maxURL = 2048
 
 // Wrap breaks t into rows of at most width cells, by Unicode's rules: Chinese
-// breaks between any two characters, but not before closing punctuation. The
-// last row keeps its trailing spaces, so that more text may be added to it.
+// breaks between any two characters, but not before closing punctuation.
 func (t Text) Wrap(width int) []Text { return t.wrap(width, false) }
 
-// Flow is Wrap, except that a long URL overflows its row. The terminal then
-// wraps it, and it can still be clicked and copied.
+// Flow is Wrap for running text. A long URL overflows its row, for the terminal
+// to wrap, so that it can still be clicked. The last row keeps its trailing
+// spaces, so that more may be added to it.
 func (t Text) Flow(width int) []Text { return t.wrap(width, true) }
 
 // Hang renders t wrapped, with mark before its first row and the rest indented to match.
@@ -30,7 +30,7 @@ func (t Text) Hang(mark string, width int) []string {
 	return rows
 }
 
-func (t Text) wrap(width int, wholeURLs bool) []Text {
+func (t Text) wrap(width int, flow bool) []Text {
 	plain, source := t.Plain(), cutter{rest: t}
 	var rows []Text
 	start, at, used := 0, 0, 0
@@ -45,7 +45,7 @@ func (t Text) wrap(width int, wholeURLs bool) []Text {
 		if used > 0 && used+cells > width && word != "" {
 			endRow()
 		}
-		if cells <= width || isURL && wholeURLs {
+		if cells <= width || isURL && flow {
 			at, used = at+len(word), used+cells
 		} else {
 			for rest := word; rest != ""; {
@@ -60,6 +60,10 @@ func (t Text) wrap(width int, wholeURLs bool) []Text {
 		if strings.HasSuffix(piece, "\n") {
 			endRow()
 		}
+	}
+	if !flow {
+		endRow()
+		return rows
 	}
 	return append(rows, source.take(start, at))
 }

@@ -27,7 +27,7 @@ func TestWrapFitsAndKeepsEachCharacterInItsStyle(t *testing.T) {
 		width := rapid.IntRange(2, 30).Draw(t, "width")
 		rows := text.Wrap(width)
 		for _, row := range rows {
-			if Width(strings.TrimRight(row.Plain(), " ")) > width || strings.Contains(row.Plain(), "\n") {
+			if row.Width() > width || strings.Contains(row.Plain(), "\n") {
 				t.Fatalf("%q does not fit", row.Plain())
 			}
 		}
