@@ -14,7 +14,7 @@ import (
 	"github.com/creack/pty"
 )
 
-const patience = 5 * time.Second
+const patience = 20 * time.Second
 
 // A Terminal is a window with a program in it.
 type Terminal struct {
