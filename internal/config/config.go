@@ -26,6 +26,7 @@ type Config struct {
 	Search      Search               `yaml:"search,omitempty"`
 	Fetch       Fetch                `yaml:"fetch,omitempty"`
 	MCPServers  map[string]MCPServer `yaml:"mcp_servers,omitempty"`
+	WASM        map[string]WASM      `yaml:"wasm,omitempty" jsonschema_description:"Settings of sandboxed tools, by name"`
 	Tools       Tools                `yaml:"tools,omitempty"`
 }
 

@@ -1,29 +1,71 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
+	"path/filepath"
+	"strings"
 
-	"github.com/spf13/cobra"
-
+	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/tools"
+	"github.com/goagent/go-agent/tools/wasm"
 )
 
-func (a *app) wasmTools() []tools.Tool { return nil }
-
-func (a *app) toolSecretCommand() *cobra.Command {
-	return group("secret", "Give a sandboxed tool a secret")
+func (a *app) wasmStore() *wasm.Store {
+	store := &wasm.Store{
+		Dir:        filepath.Join(a.paths.Tools, "wasm"),
+		SecretsDir: filepath.Join(a.paths.Data, "secrets"),
+		CacheDir:   a.cacheDir("wasm"),
+		Settings:   a.wasmSettings,
+	}
+	if a.flags.verbose {
+		store.Log = func(tool, line string) { a.notify("%s: %s", tool, line) }
+	}
+	a.onClose(store.Close)
+	return store
 }
 
-// wasmInstall is what 'tool install' was told. taken reports a name in use by any tool.
-type wasmInstall struct {
-	file, name, capabilities string
-	yes                      bool
-	taken                    func(name string) bool
+func (a *app) wasmSettings(tool string) (wasm.Settings, error) {
+	var failed error
+	expand := func(s string) string {
+		expanded, _, err := config.Expand(s, a.getenv)
+		failed = cmp.Or(failed, err)
+		return expanded
+	}
+	given := a.cfg.WASM[tool]
+	set := wasm.Settings(given)
+	set.Hosts, set.PrivateHosts, set.Endpoints = nil, nil, map[string]string{}
+	for _, host := range given.Hosts {
+		set.Hosts = append(set.Hosts, expand(host))
+	}
+	for _, host := range given.PrivateHosts {
+		set.PrivateHosts = append(set.PrivateHosts, expand(host))
+	}
+	for host, base := range given.Endpoints {
+		set.Endpoints[host] = expand(base)
+	}
+	switch dir := expand(given.Workspace); {
+	case dir == "~" || strings.HasPrefix(dir, "~/"):
+		set.Workspace = filepath.Join(cmp.Or(a.getenv("HOME"), a.getenv("USERPROFILE")), dir[1:])
+	case dir == "" || filepath.IsAbs(dir):
+		set.Workspace = dir
+	default: // never the working folder
+		set.Workspace = filepath.Join(filepath.Dir(a.paths.Config), dir)
+	}
+	return set, failed
 }
 
-func (a *app) installWASM(ctx context.Context, in wasmInstall) error { return errors.ErrUnsupported }
+func (a *app) wasmTools() []tools.Tool {
+	list, err := a.wasmStore().Tools()
+	if err != nil {
+		a.notify("skipped the sandboxed tools: %v", err)
+	}
+	return list
+}
 
-func (a *app) removeWASM(name string) (found bool, err error) { return false, nil }
-
-func (a *app) newWASM(name string) error { return errors.ErrUnsupported }
+func (a *app) removeWASM(name string) (found bool, err error) {
+	if err = a.wasmStore().Remove(name); errors.Is(err, wasm.ErrNotInstalled) {
+		return false, nil
+	}
+	return true, err
+}
