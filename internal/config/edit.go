@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -74,7 +76,8 @@ func edit(file string, change func(*document) (string, error)) error {
 	if err != nil {
 		return Errorf("%s is %w", file, err)
 	}
-	d, err := newDocument(file, strings.ReplaceAll(source, "\r\n", "\n"))
+	newline := cmp.Or(regexp.MustCompile(`\r\n?`).FindString(source), "\n")
+	d, err := newDocument(file, strings.ReplaceAll(source, newline, "\n"))
 	if err != nil {
 		return err
 	}
@@ -82,9 +85,7 @@ func edit(file string, change func(*document) (string, error)) error {
 	if err != nil || edited == d.source {
 		return err
 	}
-	if strings.Contains(source, "\r\n") {
-		edited = strings.ReplaceAll(edited, "\n", "\r\n")
-	}
+	edited = strings.ReplaceAll(edited, "\n", newline)
 	if !bytes.HasPrefix(raw, []byte(source)) { // it had a byte order mark, which Windows editors go by
 		edited = "\uFEFF" + edited
 	}

@@ -46,6 +46,7 @@ func TestSetKeepsLayout(t *testing.T) {
 		"replaced":         {"providers:\n  b: {proxy: x} # old\n  c:\n", "providers:\n  b: # old\n    api_key: ${B}\n  c:\n"},
 		"other name case":  {"providers:\n  B:\n", "providers:\n  B:\n" + block},
 		"windows":          {"\uFEFF# é\r\nproviders:\r\n", "\uFEFF# é\r\nproviders:\r\n  b:\r\n    api_key: ${B}\r\n"},
+		"carriage returns": {"# a\rproviders:\r", "# a\rproviders:\r  b:\r    api_key: ${B}\r"},
 		"utf-16":           {"\xff\xfe#\x00\n\x00", "\uFEFF#\nproviders:\n" + block},
 		"document marks":   {"---\nmodel: a\n...\n", "---\nmodel: a\nproviders:\n" + block + "...\n"},
 		"after a literal":  {"system: |\n  a\n\n  # b\n", "system: |\n  a\n\n  # b\nproviders:\n" + block},

@@ -2,11 +2,9 @@ package provider
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -29,21 +27,11 @@ func (c *Connection) advise(err error, advice string) error {
 
 // explain adds what only the settings can tell.
 func (c *Connection) explain(err error) error {
-	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
-	network, _ := errors.AsType[*net.OpError](err)
-	refusal, _ := errors.AsType[*llm.Error](err)
 	advice := ""
-	switch {
-	case errors.Is(err, llm.ErrAuth):
+	if errors.Is(err, llm.ErrAuth) {
 		advice = c.keyAdvice()
-	case untrusted:
-		advice = "If the server has a private certificate authority, name its PEM file as ca_file in the provider's entry."
-	case network != nil && network.Op == "proxyconnect":
-		advice = "Check the provider's proxy setting, or HTTPS_PROXY."
-	case network != nil && network.Op == "dial":
-		advice = fmt.Sprintf("Check that %s is the right address and that its server is running.", c.set.Address(c.Provider))
-	case refusal != nil && refusal.Status == http.StatusNotFound:
-		advice = fmt.Sprintf("Check the base URL, %s; most end in /v1.", c.set.Address(c.Provider))
+	} else if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "proxyconnect" && c.Proxy != "" {
+		advice = fmt.Sprintf("The proxy is the one under providers.%s in the config.", c.Name)
 	}
 	return c.advise(err, advice)
 }

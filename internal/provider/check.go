@@ -129,7 +129,7 @@ func Failure(err error) Finding {
 	subject, detail := "connection", "a plain request got no answer; -v shows the exchange"
 	switch {
 	case errors.Is(err, llm.ErrAuth):
-		subject, detail = "key", "the provider refused the key"
+		subject, detail = "key", "the key does not work"
 	case errors.Is(err, llm.ErrQuota):
 		subject, detail = "key", "the account has no credit or quota left; add some, or use another key"
 	case errors.Is(err, llm.ErrNoModel):

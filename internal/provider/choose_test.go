@@ -175,6 +175,18 @@ func TestPresets(t *testing.T) {
 	}
 }
 
+func TestOneKeyVariableIsEnough(t *testing.T) {
+	for _, p := range Presets() {
+		if p.OwnHost() || strings.HasSuffix(p.Name, "-cn") {
+			continue
+		}
+		s, probes := newSet(t, p.KeyVariable+"=k", "")
+		if c, err := open(t, s, ""); err != nil || c.cfg.BaseURL != p.BaseURL || c.cfg.APIKey != "k" || c.Context == 0 || len(probes) > 0 {
+			t.Errorf("%s: got %+v, %v", p.Name, c, err)
+		}
+	}
+}
+
 func TestOllamaHost(t *testing.T) {
 	for value, want := range map[string]string{
 		"box": "http://box:11434/v1", ":9": "http://localhost:9/v1", "[::]:9": "http://localhost:9/v1",

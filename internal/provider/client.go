@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"net/http"
 	"strings"
 
 	"github.com/goagent/go-agent/internal/config"
@@ -72,8 +73,8 @@ func (c *Connection) firstLive(ctx context.Context) (Listed, int, error) {
 		return Listed{}, 0, config.Errorf("name the deployment, as in -m %s/DEPLOYMENT", c.Name)
 	}
 	live, err := c.Live(ctx)
-	if _, refused := errors.AsType[*llm.Error](err); err != nil && (!refused || errors.Is(err, llm.ErrAuth)) {
-		return Listed{}, 0, err
+	if refusal, ok := errors.AsType[*llm.Error](err); err != nil && (!ok || refusal.Status != http.StatusNotFound) {
+		return Listed{}, 0, fmt.Errorf("no model is named, and %s gave no list to choose from: %w", c.Name, err)
 	}
 	first := FirstChatModel(live)
 	for _, m := range live {

@@ -2,8 +2,6 @@ package provider
 
 import (
 	"context"
-	"net"
-	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -41,7 +39,7 @@ func (s *Set) Running(ctx context.Context) []Provider {
 // probe counts only a list of models as an answer, since anything may be on port 8080.
 func (s *Set) probe(ctx context.Context, name string) Provider {
 	p, _ := s.lookup(name)
-	if s.needsCommand(p) || !listening(ctx, s.Address(p)) {
+	if s.needsCommand(p) {
 		return Provider{}
 	}
 	live, err := s.live(ctx, p)
@@ -55,16 +53,6 @@ func (s *Set) probe(ctx context.Context, name string) Provider {
 		p.Models[m.ID] = m.Model
 	}
 	return p
-}
-
-// listening spares a closed port the client's retries.
-func listening(ctx context.Context, address string) bool {
-	u, err := url.Parse(address)
-	if err != nil || u.Port() == "" {
-		return err == nil
-	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", u.Host)
-	return err == nil && conn.Close() == nil
 }
 
 // A Status says whether a provider can be used, as far as is known without a paid request.
