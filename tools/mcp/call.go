@@ -52,6 +52,7 @@ func (l *link) call(ctx context.Context, name string, args json.RawMessage) (*sd
 	timed, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	defer context.AfterFunc(l.life, cancel)()
+	l.called.Store(true)
 	result, err := l.session.CallTool(timed, &sdk.CallToolParams{Name: name, Arguments: args})
 	_, answered := errors.AsType[*jsonrpc.Error](err)
 	switch {

@@ -208,3 +208,12 @@ func TestSecretsStayHidden(t *testing.T) {
 		t.Errorf("got %q, want %q", got.Text, want)
 	}
 }
+
+func BenchmarkCall(b *testing.B) {
+	r := connect(b, fake(b, "plain"))
+	for b.Loop() {
+		if got := replyWith(b, r, hello); got.Err != nil {
+			b.Fatal(got.Err)
+		}
+	}
+}

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 // fake returns a server with the given habit. It notes what it hears in heard(s).
-func fake(t *testing.T, habit string) mcp.Server {
+func fake(t testing.TB, habit string) mcp.Server {
 	self, err := exec.LookPath(os.Args[0])
 	if err != nil {
 		t.Fatal(err)
@@ -96,7 +96,7 @@ func fakeServer(habit string) {
 }
 
 // watch returns a client, and a registry that follows its tools.
-func watch(t *testing.T, s mcp.Server, o mcp.Options) (*mcp.Client, *tools.Registry) {
+func watch(t testing.TB, s mcp.Server, o mcp.Options) (*mcp.Client, *tools.Registry) {
 	client, r := mcp.NewClient(s, o), new(tools.Registry)
 	t.Cleanup(client.Close)
 	client.Watch(func(list []tools.Tool) {
@@ -110,7 +110,7 @@ func watch(t *testing.T, s mcp.Server, o mcp.Options) (*mcp.Client, *tools.Regis
 	return client, r
 }
 
-func connect(t *testing.T, s mcp.Server) *tools.Registry {
+func connect(t testing.TB, s mcp.Server) *tools.Registry {
 	t.Helper()
 	client, r := watch(t, s, mcp.Options{})
 	if _, err := client.Tools(t.Context()); err != nil {
@@ -120,7 +120,7 @@ func connect(t *testing.T, s mcp.Server) *tools.Registry {
 }
 
 // replyWith has the fake server answer with the given result.
-func replyWith(t *testing.T, r *tools.Registry, result string) tools.Result {
+func replyWith(t testing.TB, r *tools.Registry, result string) tools.Result {
 	args, _ := json.Marshal(map[string]string{"apple": result})
 	return r.Run(t.Context(), "fake_reply", args)
 }

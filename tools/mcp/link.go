@@ -37,6 +37,7 @@ type link struct {
 	done chan struct{} // closed once nothing is left running and err says why
 	err  error
 
+	called   atomic.Bool   // a tool has been called
 	stray    atomic.Value  // the last line of output that was no message
 	outdated atomic.Bool   // the server has said that its tools changed
 	changed  chan struct{} // wakes run to list them
@@ -89,7 +90,7 @@ func (l *link) dialCommand(protocol string) (*sdk.ClientSession, error) {
 		earlier.Stop()
 	}
 	s := l.client.server
-	p, err := proc.Start(l.life, proc.Command{Args: s.Command, Dir: s.Dir, Env: s.Env, Secrets: s.Secrets, Log: l.client.options.Log})
+	p, err := proc.Start(context.WithoutCancel(l.life), proc.Command{Args: s.Command, Dir: s.Dir, Env: s.Env, Secrets: s.Secrets, Log: l.client.options.Log})
 	if err != nil {
 		return nil, err
 	}
@@ -102,10 +103,7 @@ func (l *link) handshake(t sdk.Transport, protocol string) (*sdk.ClientSession, 
 		Capabilities: &sdk.ClientCapabilities{},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
 			l.outdated.Store(true)
-			select {
-			case l.changed <- struct{}{}:
-			default:
-			}
+			nudge(l.changed)
 		},
 	})
 	return client.Connect(l.life, t, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
@@ -161,16 +159,16 @@ func (l *link) close(cause error) error {
 	switch {
 	case l.life.Err() != nil:
 		cause = context.Cause(l.life)
-	case process != nil && !answered:
-		select {
-		case <-process.Done():
-			cause = fmt.Errorf("it ended (%s)", exitStatus(process))
-		case <-time.After(grace):
-		}
+	case process != nil && !answered && exitsWithin(process, grace):
+		cause = fmt.Errorf("it ended (%s)", exitStatus(process))
 	}
 	l.end(cause)
 
 	if process != nil {
+		if l.called.Load() { // it may have something to save, and a signal would prevent that
+			process.Stdin.Close()
+			exitsWithin(process, grace/3)
+		}
 		process.Stop()
 	}
 	if l.session != nil {
@@ -198,6 +196,15 @@ type explained struct {
 
 func (e explained) Error() string { return e.message }
 func (e explained) Unwrap() error { return e.cause }
+
+func exitsWithin(p *proc.Process, limit time.Duration) bool {
+	select {
+	case <-p.Done():
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
 
 func exitStatus(p *proc.Process) string {
 	if exit, ok := errors.AsType[*exec.ExitError](p.Wait()); ok {

@@ -23,7 +23,7 @@ func Serve(ctx context.Context, r *tools.Registry, in io.Reader, out io.Writer) 
 	if err != nil {
 		return err
 	}
-	return server.Run(withCaller(ctx), &sdk.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{out}})
+	return server.Run(withCaller(ctx), drain(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{out}}))
 }
 
 // Handler is [Serve] over streamable HTTP, for any number of clients. Each

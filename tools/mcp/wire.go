@@ -133,6 +133,10 @@ type shortener struct {
 }
 
 func (s *shortener) write(chunk []byte) {
+	if s.out.Len() > maxMessage/8 && s.out.Cap() < maxMessage {
+		// Untouched memory costs nothing, while doubling would leave copies behind.
+		s.out = *bytes.NewBuffer(append(make([]byte, 0, maxMessage+2*len(chunk)), s.out.Bytes()...))
+	}
 	for _, b := range chunk {
 		switch {
 		case s.escape < 0 && b == 'u':

@@ -125,7 +125,7 @@ func (a *app) readMCPSource(ctx context.Context, add mcpAddition) (servers []con
 		return nil, "", err
 	}
 	var source string
-	switch words := append(add.source, "-"); {
+	switch words := slices.Concat(add.source, []string{"-"}); {
 	case isURL(words[0]):
 		return []config.ImportedServer{{MCPServer: config.MCPServer{URL: words[0]}}}, folder, nil
 	case add.name != "" && !isJSONSource(words[0]):
