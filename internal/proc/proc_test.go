@@ -41,6 +41,7 @@ func forks() map[string]string {
 		"deaf to TERM": `trap '' TERM; sleep 60 & echo $!`,
 	}
 	if runtime.GOOS == "linux" {
+		scripts["hasty daemon"] = `setsid sleep 60 >/dev/null 2>&1 & echo $!`
 		scripts["daemon"] = `echo $(setsid sh -c 'echo $$; exec sleep 60 >/dev/null 2>&1' &)`
 	}
 	return scripts

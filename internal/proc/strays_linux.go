@@ -17,13 +17,33 @@ func (f *family) killStrays() {
 	for found := true; found; { // a stray may fork while we look
 		found = false
 		for _, pid := range f.younger() {
-			env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
-			if !killed[pid] && bytes.Contains(env, []byte(f.mark)) {
+			if !killed[pid] && bytes.Contains(environOf(pid), []byte(f.mark)) {
 				_ = syscall.Kill(pid, syscall.SIGKILL)
 				killed[pid], found = true, true
 			}
 		}
 	}
+}
+
+// environOf waits for a process that is in the middle of an exec, as a daemon
+// that has just been started is. Its environment would read as cut or empty.
+func environOf(pid int) []byte {
+	dir := "/proc/" + strconv.Itoa(pid)
+	env, err := os.ReadFile(dir + "/environ")
+	if err != nil || bytes.HasSuffix(env, []byte{0}) {
+		return env
+	}
+	for range 100 {
+		if _, err := os.Readlink(dir + "/exe"); err != nil {
+			return nil // a zombie or a kernel thread
+		}
+		if args, _ := os.ReadFile(dir + "/cmdline"); len(args) > 0 {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	env, _ = os.ReadFile(dir + "/environ")
+	return env
 }
 
 // younger lists the processes that may have started after the child. Reading

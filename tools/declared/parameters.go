@@ -24,8 +24,11 @@ func (f *File) schema() json.RawMessage {
 	}
 	for name, property := range Object(s.get("properties").Raw).all() {
 		listed := slices.ContainsFunc(s.get("required").Array(), func(r gjson.Result) bool { return r.Str == name })
-		if property.Get("required").Type == gjson.True && !listed { // as JSON Schema once had it
-			s, _ = sjson.SetBytes(s, "required.-1", name)
+		if flag := property.Get("required"); flag.IsBool() { // as JSON Schema once had it
+			s, _ = sjson.DeleteBytes(s, "properties."+gjson.Escape(name)+".required")
+			if flag.Bool() && !listed {
+				s, _ = sjson.SetBytes(s, "required.-1", name)
+			}
 		}
 	}
 	return json.RawMessage(s)

@@ -50,7 +50,7 @@ func (r *runner) execute(ctx context.Context, args Object) (string, error) {
 		return "", err
 	case !exited:
 		return "", tools.Permanent(r.masked(err))
-	case err == error(exit) && strings.TrimSpace(result) != "": //nolint:errorlint // unwrapped, so stderr was empty
+	case err.Error() == exit.Error() && strings.TrimSpace(result) != "": // it explained itself on stdout
 		err = fmt.Errorf("%w: %s", err, text.Line(result, maxErrorBody))
 	}
 	return "", fmt.Errorf("%s failed with %w", r.Name, err)

@@ -29,14 +29,13 @@ func (a *app) declaredTools() []tools.Tool {
 	return loaded
 }
 
-// checkUnused refuses a name that a tool of any source has.
-func checkUnused(r *tools.Registry, name string) error {
-	for _, t := range r.All() {
-		if t.Name == name {
-			return fmt.Errorf("the name %s is in use by a tool from %s", name, source(t))
-		}
+// claim keeps a name for a tool to come, unless a tool of any source has it.
+func claim(r *tools.Registry, name, from string) error {
+	if r.Add(tools.Tool{Name: name, Source: from, Unavailable: "it is being installed"}) == nil {
+		return nil
 	}
-	return nil
+	holder, _ := r.Get(name)
+	return fmt.Errorf("the name %s is in use by a tool from %s", name, source(holder))
 }
 
 // createToolFile writes a new tool's file, and never over one that is there.

@@ -53,7 +53,10 @@ func (a *app) install(ctx context.Context, file string, f installFlags) error {
 		return err
 	}
 	if strings.EqualFold(filepath.Ext(file), ".wasm") {
-		taken := func(name string) bool { return checkUnused(r, name) != nil }
+		taken := func(name string) bool {
+			_, err := r.Get(name)
+			return err == nil
+		}
 		return a.installWASM(ctx, wasmInstall{file: file, name: f.name, capabilities: f.capabilities, yes: f.yes, taken: taken})
 	}
 	options, err := a.importOptions(f)
@@ -103,8 +106,8 @@ func (a *app) importOptions(f installFlags) (o importer.Options, err error) {
 
 // admit claims t's name, and ties its command to the folder that it needs.
 func (a *app) admit(r *tools.Registry, t *importer.Tool, file string) error {
-	if err := checkUnused(r, t.Name); err != nil {
-		return fmt.Errorf("%w; remove that, or give this one another with --name", err)
+	if err := claim(r, t.Name, file); err != nil {
+		return fmt.Errorf("%w; give this one another with --name", err)
 	}
 	base := filepath.Dir(file)
 	if t.Supplied {
@@ -126,7 +129,7 @@ func (a *app) admit(r *tools.Registry, t *importer.Tool, file string) error {
 			t.Notes = append(t.Notes, fmt.Sprintf("cannot run yet: %v", err))
 		}
 	}
-	return r.Add(tools.Tool{Name: t.Name, Source: file, Unavailable: "it is being installed"})
+	return nil
 }
 
 // wishes lists what the file itself, and not the user, chose to run or read.

@@ -52,7 +52,7 @@ func (a *app) newTool(ctx context.Context, name string, wasm bool) error {
 	if err != nil {
 		return err
 	}
-	if err := checkUnused(r, name); err != nil {
+	if err := claim(r, name, a.paths.Tools); err != nil {
 		return fmt.Errorf("%w; choose another", err)
 	}
 	path, err := a.createToolFile(name, fmt.Appendf(nil, scaffold, name, scaffoldCommand(ctx)))
