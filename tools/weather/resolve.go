@@ -123,9 +123,12 @@ const sizeable = 100_000
 
 // choose takes the first of the places if there is little doubt about it.
 func choose(q query, places []place) (place, error) {
+	if i := slices.IndexFunc(places, place.isSettlement); i > 0 && places[i].Population >= sizeable && foldArea(places[i].Admin1) == foldArea(places[0].Name) {
+		places = places[i:] // New York is the city, not the state around it
+	}
 	top, bare := places[0], len(q.qualifiers()) == 0
 	switch {
-	case top.isVast(), bare && isState(q.name) && top.isSettlement() && top.Feature != "PPLC" && fold(top.Admin1) != fold(q.name):
+	case top.isVast(), bare && top.borrowsStateName(q.name):
 		return place{}, fmt.Errorf("%q is a large area. Ask the user which city in it they mean, or whether it is one of these:%s", q, list(places))
 	case bare && !slices.ContainsFunc(places, func(p place) bool { return !p.isVillage() }):
 		return place{}, fmt.Errorf("%q matches only villages. For a city, try its English name. Otherwise ask the user which they mean, and give its region:%s", q, list(places))
