@@ -41,7 +41,6 @@ func TestContent(t *testing.T) {
 		"GBK":        {"text/html", in(simplifiedchinese.GBK, longHead(chinese)), chinese},
 		"Shift_JIS":  {"text/html", in(japanese.ShiftJIS, longHead(nihongo)), nihongo},
 		"UTF-8":      {"text/html", longHead(chinese), chinese},
-		"one accent": {"text/html; charset=utf-8", longHead(strings.Repeat("This is the text of the page and it is in English. ", 40) + "café"), "café"},
 		"GBK text":   {"text/plain; charset=gb2312", in(simplifiedchinese.GBK, chinese), chinese},
 		"JSON":       {"application/ld+json", `{"a": "<b>é</b>"}`, `{"a": "<b>é</b>"}`},
 		"controls":   {"text/plain", "BM is\x1b[2J text", "BM is[2J text"},

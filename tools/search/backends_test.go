@@ -72,7 +72,7 @@ func TestAnUnknownReplyIsNeverEmpty(t *testing.T) {
 	for _, b := range []Backend{SearXNG{URL: "http://searx.example"}, Brave{}, Tavily{}, Bocha{}, DuckDuckGo{}, Wikipedia{}, Parallel{}, Exa{}} {
 		for _, body := range []string{"", "{}", "[]", "<html>Log in to this network</html>", `{"results":[`, `{"results":[{"link":"x"}]}`, toolReply("?")} {
 			got := searcher(t, Config{Backends: []Backend{b}}, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })(`{"query":"tea"}`)
-			if got.Err == nil || !strings.Contains(got.Text, "not recognised; resting") {
+			if got.Err == nil || !strings.Contains(got.Text, "not recognised") || !strings.Contains(got.Text, "; resting") {
 				t.Errorf("%s, given %s: %s", b.Name(), body, got.Text)
 			}
 		}

@@ -117,7 +117,7 @@ func (c *chain) ask(ctx context.Context, b Backend, q Query) ([]Hit, error) {
 		err = errUnrecognised
 	}
 	if s, ok := errors.AsType[setback](err); ok {
-		err = fmt.Errorf("%w; resting until %s", s, time.Now().Add(s.rest).Format(time.TimeOnly))
+		err = fmt.Errorf("%w; resting until %s", err, time.Now().Add(s.rest).Format(time.TimeOnly))
 		c.resting.Put(key, []byte(err.Error()), s.rest)
 	}
 	return hits, err

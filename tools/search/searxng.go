@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -26,8 +27,12 @@ func (s SearXNG) Search(ctx context.Context, client *http.Client, q Query) ([]Hi
 	if err != nil {
 		return nil, err
 	}
-	if r.status == http.StatusForbidden {
-		return nil, errors.New("JSON is switched off (HTTP 403); add json to search.formats in the server's settings.yml")
+	const remedy = "add json to search.formats in the server's settings.yml"
+	switch {
+	case r.status == http.StatusForbidden:
+		return nil, errors.New("JSON is switched off (HTTP 403); " + remedy)
+	case r.status == http.StatusOK && strings.HasPrefix(strings.TrimSpace(r.body), "<"):
+		return nil, fmt.Errorf("%w, being a web page (check the url, or %s)", errUnrecognised, remedy)
 	}
 	hits, err := r.hits("results", Hit{Title: "title", URL: "url", Snippet: "content", Date: "publishedDate"})
 	var silent []string

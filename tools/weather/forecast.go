@@ -84,7 +84,7 @@ func (r *report) day(when string, m moment) {
 	low, high := m.of["temperature_2m_min"], m.of["temperature_2m_max"]
 	span := join(", ", labelled(r.pick("low", "最低"), low.String()), labelled(r.pick("high", "最高"), high.String()))
 	if low.known && high.known {
-		span = low.number() + r.pick(" to ", "~") + high.String()
+		span = low.number() + "~" + high.String()
 	}
 	r.describe(when, m, r.sky(m), r.temperature(span, m),
 		r.rain(m.of["precipitation_probability_max"], m.of["precipitation_sum"]),

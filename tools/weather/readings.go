@@ -115,11 +115,11 @@ func (q quantity) String() string {
 	case !q.known:
 		return ""
 	case q.unit == "mp/h":
-		return q.number() + " mph"
-	case q.unit == "%" || strings.HasPrefix(q.unit, "°"):
-		return q.number() + q.unit
+		return q.number() + "mph"
+	case strings.HasSuffix(q.unit, "/m³"):
+		return q.number() + " " + q.unit
 	}
-	return strings.TrimSpace(q.number() + " " + q.unit)
+	return q.number() + q.unit
 }
 
 // metric returns the value in °C, km/h or mm.

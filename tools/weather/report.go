@@ -52,7 +52,7 @@ func (r *report) orNoData(s string) string {
 // output ends the report with the credit that the data's licence asks for.
 func (r *report) output(source string) tools.Output {
 	if r.flagged {
-		r.say("! = from forecast data, not an official alert")
+		r.say("! = from forecast, not an official alert")
 		r.card.Notes = append(r.card.Notes, tools.Cell{Text: r.pick("Derived from the forecast; not an official alert", "根据预报数据推算，并非官方预警"), Tone: tools.Faint})
 	}
 	r.say("Data: " + source)

@@ -55,17 +55,17 @@ func TestReports(t *testing.T) {
 	for _, c := range []struct{ name, tool, args, reply, sent, want string }{
 		{"imperial", "get_weather", `{"city":"Chicago","units":"imperial"}`, currentReply, "temperature_unit=fahrenheit&timezone=auto&wind_speed_unit=mph", `
 Chicago, Illinois, United States (5.00, 0.00)
-Mon 2026-07-06 14:15 local time: mainly clear, 96.8°F, wind N 7.5 mph !heat
-! = from forecast data, not an official alert
+Mon 2026-07-06 14:15 local time: mainly clear, 96.8°F, wind N 7.5mph !heat
+! = from forecast, not an official alert
 Data: Open-Meteo.com`},
 		{"nulls and extremes", "get_forecast", `{"city":"Chicago"}`, fiveDays, "forecast_days=5", `
 Chicago, Illinois, United States (5.00, 0.00)
-Wed 2026-12-30 (today): clear, 0 to 4°C, rain 0%, wind 9 km/h
-Thu 2026-12-31: moderate rain, 2.5 to 8.1°C, rain 90% 12.5 mm, wind 30 km/h
-Fri 2027-01-01: heavy snow, -16 to -6.2°C, rain 100% 20 mm, snow 14 cm, wind 65 km/h !cold, gale, heavy snow
-Sat 2027-01-02: overcast, high 1°C, rain 0 mm, wind 12 km/h
+Wed 2026-12-30 (today): clear, 0~4°C, rain 0%, wind 9km/h
+Thu 2026-12-31: moderate rain, 2.5~8.1°C, rain 90% 12.5mm, wind 30km/h
+Fri 2027-01-01: heavy snow, -16~-6.2°C, rain 100% 20mm, snow 14cm, wind 65km/h !cold, gale, heavy snow
+Sat 2027-01-02: overcast, high 1°C, rain 0mm, wind 12km/h
 Sun 2027-01-03: no data
-! = from forecast data, not an official alert
+! = from forecast, not an official alert
 Data: Open-Meteo.com`},
 		{"hours, as summer time starts", "get_forecast", `{"city":"Paris","days":1,"hourly":true}`,
 			`{"utc_offset_seconds":3600,"timezone":"Europe/Paris","current":{"time":"2026-03-29T01:15"},
@@ -84,7 +84,7 @@ Data: Open-Meteo.com`},
 周一 2026-01-05 08:00 当地时间: US AQI 151 (不健康), European AQI 无数据 !空气污染
 PM2.5 80.2 μg/m³
 Chinese apps show another index, so their number differs.
-! = from forecast data, not an official alert
+! = from forecast, not an official alert
 Data: CAMS (Copernicus) via Open-Meteo.com`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -101,6 +101,18 @@ Data: CAMS (Copernicus) via Open-Meteo.com`},
 				t.Errorf("the result takes %d bytes", len(result.Text))
 			}
 		})
+	}
+}
+
+func TestFiveStormyDaysStayShort(t *testing.T) {
+	five := func(value string) string { return "[" + strings.Repeat(value+",", 4) + value + "]" }
+	got := serve(t, Config{}, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{%s,"daily":{"time":%s,"weather_code":%s,"temperature_2m_min":%s,"temperature_2m_max":%s,"precipitation_sum":%[4]s,
+			"precipitation_probability_max":%[3]s,"wind_speed_10m_max":%[4]s,"uv_index_max":%[6]s}}`,
+			dailyUnits, five(`"2026-07-16"`), five("95"), five("28.5"), five("36.1"), five("9"))
+	})("get_forecast", `{"city":"Shanghai"}`).Text
+	if strings.Count(got, "!heat, storm, high UV") != 5 || len(got) >= 600 {
+		t.Errorf("%d bytes:\n%s", len(got), got)
 	}
 }
 
