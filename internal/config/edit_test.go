@@ -106,7 +106,7 @@ func TestEditRefusals(t *testing.T) {
 			_, err := config.Delete(f, []string{"providers", "a"})
 			return err
 		}},
-		"line 1":       {"modle: a\n", func(f string) error { return config.Set(f, []string{"model"}, "b") }},
+		"line 1":       {"modl: a\n", func(f string) error { return config.Set(f, []string{"model"}, "b") }},
 		"whole number": {"", func(f string) error { return config.Set(f, []string{"max_steps"}, "many") }},
 	} {
 		file := configWith(t, c.source)

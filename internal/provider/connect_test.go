@@ -35,9 +35,12 @@ func ask(t *testing.T, s *Set) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, err = range c.Stream(t.Context(), llm.Request{Messages: []llm.Message{llm.User("hi")}}) {
+	for _, err := range c.Stream(t.Context(), llm.Request{Messages: []llm.Message{llm.User("hi")}}) {
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func TestProxyAndPrivateCA(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"path"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
+	"github.com/goagent/go-agent/internal/text"
 )
 
 const maxModelFiles = 2000
@@ -246,24 +246,13 @@ func number(v any) float64 {
 	return n
 }
 
-// localised picks from a map by language, such as {en_US: …, zh_Hans: …}.
+// localised reads a label, which is a map by language or plain text.
 func localised(v any, locale string) string {
-	texts, ok := v.(map[string]any)
-	if !ok {
-		return scalar(v)
+	byLanguage, _ := v.(map[string]any)
+	texts := map[string]string{}
+	for language, label := range byLanguage {
+		texts[language] = scalar(label)
 	}
-	locale, _, _ = strings.Cut(strings.ToLower(strings.ReplaceAll(locale, "-", "_")), ".")
-	language, region, _ := strings.Cut(locale, "_")
-	script := "hans"
-	if region == "tw" || region == "hk" || region == "mo" {
-		script = "hant"
-	}
-	for _, prefix := range []string{language + "_" + region, language + "_" + script, language + "_", "en", ""} {
-		for _, key := range slices.Sorted(maps.Keys(texts)) {
-			if strings.HasPrefix(strings.ToLower(key), prefix) && scalar(texts[key]) != "" {
-				return scalar(texts[key])
-			}
-		}
-	}
-	return ""
+	plain, _ := v.(string)
+	return cmp.Or(plain, text.Localised(texts, locale))
 }

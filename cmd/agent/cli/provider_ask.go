@@ -50,14 +50,15 @@ func (a *app) askProvider(ctx context.Context, d *draft) (string, error) {
 	free := func(name string) (string, error) { return name, a.providers().CheckName(name) }
 	if d.entry.BaseURL == "" {
 		choices := []string{provider.Local, custom}
-		menu := " 1 local    a small model on this machine, with no key\n 2 custom   any OpenAI-compatible URL"
-		for i, preset := range provider.Presets() {
-			if choices = append(choices, preset.Name); i%columns == 0 {
-				menu += "\n"
+		a.tell(" 1 local    a small model on this machine, with no key\n 2 custom   any OpenAI-compatible URL")
+		for presets := range slices.Chunk(provider.Presets(), columns) {
+			var row strings.Builder
+			for _, preset := range presets {
+				choices = append(choices, preset.Name)
+				fmt.Fprintf(&row, "%2d %-17s", len(choices), preset.Name)
 			}
-			menu += fmt.Sprintf("%2d %-16s", len(choices), preset.Name)
+			a.tell(strings.TrimRight(row.String(), " "))
 		}
-		a.tell(menu)
 		choice, err := a.askUntil(ctx, "Provider", provider.Local, func(answer string) (string, error) {
 			switch answer = numbered(strings.ToLower(answer), choices); {
 			case answer == custom:
