@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	mango "github.com/muesli/mango-cobra"
+	"github.com/muesli/roff"
 	"github.com/spf13/cobra"
 
 	"github.com/goagent/go-agent/agent"
@@ -16,6 +18,7 @@ import (
 type flags struct {
 	config  string
 	verbose bool
+	man     bool
 
 	model     modelFlags
 	system    string
@@ -47,6 +50,9 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: a.start,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.flags.man {
+				return a.printManual(cmd)
+			}
 			if len(args) == 0 && a.wantsChat() {
 				return a.chat(cmd.Context())
 			}
@@ -78,7 +84,14 @@ func (a *app) rootCommand() *cobra.Command {
 	set.BoolVar(&f.json, "json", false, "print events as JSON Lines")
 	set.StringVar(&f.schema, "schema", "", "answer with JSON that fits the schema in `FILE`")
 
-	root.AddCommand(a.toolCommand(), a.providerCommand(), a.modelsCommand(), a.mcpCommand(), a.historyCommand())
+	set.BoolVar(&f.man, "man", false, "print the manual page")
+
+	for flag, complete := range map[string]cobra.CompletionFunc{
+		"model": a.completeModels, "resume": a.completeConversations, "tools": a.completeTools, "allow": a.completeTools,
+	} {
+		_ = root.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that is not there
+	}
+	root.AddCommand(a.toolCommand(), a.providerCommand(), a.modelsCommand(), a.mcpCommand(), a.historyCommand(), a.doctorCommand())
 	return root
 }
 
@@ -97,7 +110,21 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	a.started = true
+	// Help and completions must work while the config is broken.
+	if f.man || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd || cmd.HasParent() && cmd.Parent().Name() == "completion" {
+		return nil
+	}
 	return a.load(cmd.Name() == "add")
+}
+
+func (a *app) printManual(root *cobra.Command) error {
+	page, err := mango.NewManPage(1, root)
+	if err != nil {
+		return err
+	}
+	page = page.WithSection("Exit status", "0 for a complete answer, 1 for a failure, 2 for a wrong command line or config, 130 if interrupted.").
+		WithSection("Files", "The config is agent/config.yaml under $XDG_CONFIG_HOME, by default ~/.config, with your tools in agent/tools beside it.")
+	return a.print(page.Build(roff.NewDocument()) + "\n")
 }
 
 func (a *app) wantsChat() bool {

@@ -68,6 +68,7 @@ func (a *app) printTools(list []tools.Tool) error {
 func (a *app) toolShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show NAME", Short: "Show a tool's description and schema", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeTools,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			_, t, err := a.findTool(cmd.Context(), args[0])
 			if err != nil {
@@ -102,4 +103,19 @@ func (a *app) findTool(ctx context.Context, name string) (*tools.Registry, tools
 		return nil, t, usageError("%w", err)
 	}
 	return r, t, nil
+}
+
+// completeTools completes a tool's name, alone or at the end of a list with commas.
+func (a *app) completeTools(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []string
+	a.divertNotices(func(string) {})
+	a.flags.tools = nil
+	if (len(args) == 0 || !cmd.HasParent()) && a.load(true) == nil {
+		if r, err := a.registry(cmd.Context(), false); err == nil {
+			for _, t := range r.All() {
+				names = append(names, typed[:strings.LastIndex(typed, ",")+1]+t.Name)
+			}
+		}
+	}
+	return completions(names, typed)
 }

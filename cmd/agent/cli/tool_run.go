@@ -19,6 +19,7 @@ func (a *app) toolRunCommand() *cobra.Command {
 		Short: "Call a tool with no model, and print what a model would get",
 		Example: `  agent tool run get_forecast city=Paris days=3
   agent tool run web_search '{"query": "Go iterators"}'`,
+		ValidArgsFunction: a.completeTools,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 && !batch.on {
 				return errors.New("name the tool to run; 'agent tool list' shows them")

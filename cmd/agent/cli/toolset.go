@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/goagent/go-agent/internal/text"
@@ -46,6 +48,18 @@ func (a *app) registry(ctx context.Context, wait bool) (*tools.Registry, error) 
 func (a *app) addTool(r *tools.Registry, t tools.Tool) {
 	if len(a.flags.tools) > 0 && !tools.Match(a.flags.tools, t.Name) {
 		return
+	}
+	if run := t.Func; run != nil {
+		// A tool that reads a file may come upon a key, which must not go on to a model.
+		t.Func = func(ctx context.Context, args json.RawMessage) (tools.Output, error) {
+			out, err := run(ctx, args)
+			if out.Text = a.withoutKeys(out.Text); err != nil {
+				if masked := a.withoutKeys(err.Error()); masked != err.Error() {
+					err = errors.New(masked)
+				}
+			}
+			return out, err
+		}
 	}
 	if err := r.Add(t); err != nil {
 		a.notify("skipped a tool from %s: %v", source(t), err)

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/goagent/go-agent/internal/provider"
+	"github.com/goagent/go-agent/internal/schema"
+	"github.com/goagent/go-agent/internal/version"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Check the config, the provider, tools and servers", Args: cobra.NoArgs,
+		Long: "doctor sends up to four short requests to the default model, and starts each MCP server.\nIt exits 1 if anything needs mending.",
+		// A config that does not load is a finding here, not an obstacle.
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		RunE:             func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
+	}
+}
+
+// A checkup prints findings as they come, and counts the problems.
+type checkup struct {
+	*app
+	problems int
+}
+
+func (a *app) doctor(ctx context.Context) error {
+	c := &checkup{app: a}
+	a.flags.noStdin = true // report that nothing is set up, rather than offer to
+	c.report("version", nil, version.Get())
+	if err := a.load(false); c.report("config", err, a.paths.Config) {
+		c.report("data", writable(a.paths.Data), a.paths.Data)
+		c.report("cache", writable(a.paths.Cache), a.paths.Cache)
+		c.checkProvider(ctx)
+		c.checkTools()
+		for _, server := range a.checkMCP(ctx, a.mcpNames()) {
+			if server.Error != "" {
+				c.report("mcp", errors.New(server.Error), "")
+			} else if !server.Disabled {
+				c.report("mcp", nil, fmt.Sprintf("%s has %d tools", server.Name, server.Tools))
+			}
+		}
+	}
+	if c.problems > 0 {
+		return errReported
+	}
+	return nil
+}
+
+// report prints what is well, or else err, and says whether all was well.
+func (c *checkup) report(subject string, err error, well string) bool {
+	f := provider.Finding{Subject: subject, Verdict: provider.Works, Detail: well}
+	if err != nil {
+		f.Verdict, f.Detail = provider.Failed, err.Error()
+	}
+	c.show(f)
+	return err == nil
+}
+
+func (c *checkup) show(f provider.Finding) {
+	if f.Verdict == provider.Failed {
+		c.problems++
+	}
+	_ = c.print(c.safe(f.String()) + "\n") // the exit code still tells
+}
+
+func (c *checkup) checkProvider(ctx context.Context) {
+	m, err := c.openModel(ctx, "")
+	if c.report("model", err, m.name) {
+		for f := range m.Model.(*provider.Client).Check(ctx) {
+			c.show(f)
+		}
+	}
+}
+
+func (c *checkup) checkTools() {
+	all, err := c.builtinTools()
+	if err != nil {
+		c.report("tools", err, "")
+	}
+	declared, broken := c.loadDeclared()
+	for _, err := range broken {
+		c.report("tools", err, "")
+	}
+	var ready []string
+	for _, t := range slices.Concat(all, c.own, declared, c.wasmTools()) {
+		if t.Unavailable != "" {
+			c.report("tools", fmt.Errorf("%s is not offered: %s", t.Name, t.Unavailable), "")
+		} else if _, err := schema.Compile(t.Schema); err != nil && len(t.Schema) > 0 {
+			c.report("tools", fmt.Errorf("%s: %w; mend %s", t.Name, err, source(t)), "")
+		} else {
+			ready = append(ready, t.Name)
+		}
+	}
+	const named = 10
+	if len(ready) > named {
+		ready = append(ready[:named], fmt.Sprintf("and %d more", len(ready)-named))
+	}
+	c.report("tools", nil, strings.Join(ready, ", "))
+}
+
+func writable(dir string) error {
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		var probe *os.File
+		if probe, err = os.CreateTemp(dir, ".probe-*"); err == nil {
+			_, err = probe.WriteString("x")
+			err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w; mend the folder, or choose another with XDG_DATA_HOME or XDG_CACHE_HOME", err)
+	}
+	return nil
+}
