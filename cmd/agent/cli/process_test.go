@@ -35,26 +35,34 @@ type wireMessage struct {
 	Calls         []struct{ ID string } `json:"tool_calls"`
 }
 
+// validHistory fails the test unless each call is followed by its result. A body
+// that is no JSON is no fault: the program was stopped while sending it.
+func validHistory(t *testing.T, body []byte) ([]wireMessage, bool) {
+	var req struct{ Messages []wireMessage }
+	if json.Unmarshal(body, &req) != nil {
+		return nil, false
+	}
+	var open []string
+	for _, m := range append(req.Messages, wireMessage{Role: "end"}) {
+		if (m.Role == "tool") != (len(open) > 0) || len(open) > 0 && open[0] != m.CallID {
+			t.Errorf("an invalid history was sent: %.2000s", body)
+			return nil, false
+		}
+		open = open[min(1, len(open)):]
+		for _, call := range m.Calls {
+			open = append(open, call.ID)
+		}
+	}
+	return req.Messages, true
+}
+
 func newRig(t *testing.T, script func(last wireMessage, body []byte) string) *rig {
 	var served atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var req struct{ Messages []wireMessage }
 		body, _ := io.ReadAll(r.Body)
-		if json.Unmarshal(body, &req) != nil { // the program was killed while sending
-			return
+		if messages, ok := validHistory(t, body); ok {
+			playReply(w, r, int(served.Add(1)), script(messages[len(messages)-1], body))
 		}
-		var open []string
-		for _, m := range req.Messages {
-			if (m.Role == "tool") != (len(open) > 0) || len(open) > 0 && open[0] != m.CallID {
-				t.Errorf("an invalid history was sent: %s", body)
-				return
-			}
-			open = open[min(1, len(open)):]
-			for _, call := range m.Calls {
-				open = append(open, call.ID)
-			}
-		}
-		playReply(w, r, int(served.Add(1)), script(req.Messages[len(req.Messages)-1], body))
 	}))
 	t.Cleanup(server.Close)
 	return &rig{t, []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "OPENAI_BASE_URL=" + server.URL, "AGENT_MODEL=mock"}}
