@@ -69,6 +69,7 @@ var rules, lastRules = []rule{
 	{skipOpaque, []string{`signature|encrypted.content`, `invalid|corrupt|verif|decrypt`}},
 	{shortIDs, []string{`(tool.?(call|use)s?|\bcall)[\W\d_]*id\b`}},
 	{namedResults, []string{`function_?response\.name|\btool\b.{0,40}\bname\b`, missingWords + `|empty`}},
+	{skipImages, []string{imageWords, `format|size|too large|decode|dimension`}},
 	{noImages, []string{imageWords, refusalWords + `|no endpoints|only supported|string|not a multi`}},
 	{skipImages, []string{imageWords}},
 	{noSystem, []string{`\bsystem\b|developer instruction`, refusalWords}},
@@ -77,7 +78,7 @@ var rules, lastRules = []rule{
 	{callsAsText, []string{`toolconfig|without .?tools|tools.{0,20}(must be|required)`}},
 	{bareSchemas, []string{`schema|grammar|function_?declarations|tools\W+\d|\Wparameters\b|additionalProperties|keyword|` +
 		`["'\x60](default|format|pattern|(exclusive)?m(in|ax)(imum|items|length))\W`}},
-	{noTools, []string{`(not|n't) support (tool|function)|support tool use|\b(tools?|(tool|function).(use|call(s|ing)?))\W* (is |are )?(not |un)supported|` +
+	{noTools, []string{`(not|n't) support (tool|function)|support tool use|\b(tools?|(tool|function).(use|call(s|ing)?))\W* (is |are )?(not |un)(supported|enabled)|` +
 		`(unsupported|unrecognized|unknown)[a-z ]*\W+tools\W*$|"body", ?"tools"\]|不支持.{0,6}(工具|函数|tool|function)`}},
 }
 
@@ -86,7 +87,7 @@ var rules, lastRules = []rule{
 func (t *turn) adapt(sent draft, e *Error) (draft, bool) {
 	invalid := e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity
 	// Relays and local servers pass refusals on under other statuses.
-	if e.kind() != nil || e.Status == http.StatusTooManyRequests || !invalid && !e.says(refusalWords+`|support|alternate|grammar|schema|/responses`) {
+	if e.kind() != nil || e.Status == http.StatusTooManyRequests || !invalid && !e.says(refusalWords+`|support|cannot use|alternate|grammar|schema|/responses`) {
 		return sent, false
 	}
 	for _, c := range slices.Concat(matching(rules, e), sent.blamed(e), matching(lastRules, e)) {
@@ -140,6 +141,11 @@ func (d draft) blamed(e *Error) []change {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b change) int { return at[a] - at[b] })
+	// A refusal that names nothing may well mean the one field that the user did not ask for.
+	const vague = `include_usage|extra (inputs|fields|param)|unknown (field|param)\w*\W*$|invalid api parameter|参数(有误|非法|错误)`
+	if i := d.settings.index("stream_options"); i >= 0 && e.says(vague) {
+		found = append(found, dropped(d.settings[i]))
+	}
 	return found
 }
 

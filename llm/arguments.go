@@ -49,7 +49,7 @@ func (a *arguments) finished() bool { return len(a.latest) > 0 && !a.nest.open()
 
 // awaits reports whether piece can only be more of these arguments.
 func (a *arguments) awaits(piece string) bool {
-	return a.nest.open() && piece != "" && (piece[0] != '{' || a.resends(piece))
+	return a.nest.open() && piece != "" && piece[0] != '{'
 }
 
 // calls returns one call, or several if the arguments are different objects joined.
@@ -77,10 +77,11 @@ func newCall(name string, written []byte) Call {
 	for len(args) > 0 && args[0] == '"' && valid(args) {
 		args = []byte(strings.TrimSpace(gjson.ParseBytes(args).Str))
 	}
-	switch {
+	// Compact, as the history will store it, so that a resumed request has the same bytes.
+	switch line, err := oneLine(args); {
 	case len(args) == 0 || string(args) == "null" || string(args) == "[]":
-	case args[0] == '{' && json.Valid(args):
-		call.Args = args
+	case args[0] == '{' && err == nil:
+		call.Args = line
 	default:
 		call.Malformed = string(written)
 	}

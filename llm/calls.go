@@ -32,6 +32,9 @@ type assembly struct {
 
 // add returns how many bytes d adds to the reply.
 func (a *assembly) add(d callDelta) int {
+	if len(a.parts) > maxCalls {
+		return 0 // the reply is already refused
+	}
 	p := a.continued(d)
 	if p != nil && p.args.Len() == 0 && a.continuesName(p.name, d.name) {
 		p.name += d.name

@@ -99,10 +99,10 @@ func parseBase(address string) (base url.URL, pasted API, err error) {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return base, "", errors.New("the base URL must be an http:// or https:// address, such as https://api.openai.com/v1")
 	}
-	u.Path, u.Fragment = strings.TrimRight(u.Path, "/"), ""
+	u.RawPath = strings.TrimRight(u.EscapedPath(), "/")
 	for api, path := range paths {
-		if rest, ok := strings.CutSuffix(u.Path, path); ok {
-			u.Path = strings.TrimRight(rest, "/")
+		if rest, ok := strings.CutSuffix(u.RawPath, path); ok {
+			u.RawPath = strings.TrimRight(rest, "/")
 			return *u, api, nil
 		}
 	}
@@ -111,7 +111,7 @@ func parseBase(address string) (base url.URL, pasted API, err error) {
 
 // address returns the URL of a path, without the parts that may be secret.
 func (c *Client) address(path string) string {
-	return (&url.URL{Scheme: c.base.Scheme, Host: c.base.Host, Path: c.base.Path + path}).String()
+	return c.base.Scheme + "://" + c.base.Host + c.base.RawPath + path
 }
 
 // Warm opens the connection ahead of the first request, which is left to report

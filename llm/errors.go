@@ -69,7 +69,7 @@ func (e *Error) kind() error {
 		return ErrQuota
 	case e.Status == http.StatusUnauthorized, !limited && e.says(authWords):
 		return ErrAuth
-	case e.Status == http.StatusRequestEntityTooLarge, !limited && e.says(overflowWords):
+	case e.Status == http.StatusRequestEntityTooLarge, !limited && e.says(overflowWords) && !e.says(`max_\w*tokens\W+is too large`):
 		return ErrOverflow
 	case e.says(noModelWords):
 		return ErrNoModel
@@ -81,8 +81,11 @@ func (e *Error) kind() error {
 
 // transient reports whether the same request may yet succeed.
 func (e *Error) transient() bool {
-	const badSample = `tool_use_failed|output_parse_failed|failed to call a function`
-	return e.kind() == nil && !e.says(filterWords) && (e.Status == 0 || retry.Transient(e.Status) || e.says(badSample))
+	const (
+		badSample = `tool_use_failed|output_parse_failed|failed to call a function`
+		lasting   = filterWords + `|not support|requires --|must alternate` // llama.cpp says these with 500
+	)
+	return e.kind() == nil && !e.says(lasting) && (e.Status == 0 || retry.Transient(e.Status) || e.says(badSample))
 }
 
 // says compiles its pattern each time, so that a run with no error pays nothing.
@@ -179,5 +182,6 @@ func namedWait(body string) time.Duration {
 func failed(frame gjson.Result) bool {
 	code := first(frame, "code", "status_code", "statusCode", "base_resp.status_code").String()
 	return first(frame, "object", "type").Str == "error" || frame.Get("detail").Exists() ||
-		code != "" && code != "200" && code != "0" || frame.Get("message").Type == gjson.String && !frame.Get("type").Exists()
+		!slices.Contains([]string{"", "0", "200", "ok", "success"}, strings.ToLower(code)) ||
+		code == "" && frame.Get("message").Type == gjson.String && !first(frame, "type", "usage", "object").Exists()
 }

@@ -59,7 +59,7 @@ func (t *turn) explain(e *Error) error {
 	switch {
 	case e.kind() != nil:
 		return e
-	case t.asksAboutImage() && e.says(imageWords) && !e.transient():
+	case t.asksAboutImage() && e.says(imageWords):
 		return fmt.Errorf("%w; if %s does not read images, choose a model that does", e, t.cfg.Model)
 	}
 	return t.explainPath(e)

@@ -19,8 +19,11 @@ const (
 // isOpaque reports whether a field of a message or a call is one that comes
 // whole, and that its server wants back.
 func isOpaque(name string) bool {
-	return name == "extra_content" || name == "reasoning_opaque" || name == "encrypted_content" ||
-		strings.HasSuffix(name, "signature") || strings.HasSuffix(name, "Signature")
+	switch name {
+	case "extra_content", "reasoning_opaque", "encrypted_content", "signature", "reasoning_signature", "thought_signature", "thoughtSignature":
+		return true
+	}
+	return false
 }
 
 // kept gathers a reply's opaque fields.
@@ -50,10 +53,11 @@ func (r *reply) keep(name string, value gjson.Result) (thought string) {
 			appendText(&r.kept.texts, name, thought)
 		}
 	case "reasoning_details", "thinking_blocks":
+		var all strings.Builder
 		for _, fragment := range value.Array() {
-			thought += r.kept.merge(name, fragment)
-			r.size += len(fragment.Raw)
+			all.WriteString(r.merge(name, fragment))
 		}
+		thought = all.String()
 	default:
 		if isOpaque(name) && !isEmpty(value) {
 			r.kept.set(name, raw(value.Raw))
@@ -74,8 +78,9 @@ func appendText(texts *map[string]*strings.Builder, name, more string) {
 }
 
 // merge adds a fragment to the block of its type and index, and returns its text.
-func (k *kept) merge(list string, fragment gjson.Result) (thought string) {
+func (r *reply) merge(list string, fragment gjson.Result) (thought string) {
 	const maxFields, lookBack = 32, 16
+	k := &r.kept
 	kind, index := fragment.Get("type").Str, fragment.Get("index").Raw
 	var b *block
 	for _, recent := range k.blocks[list][max(0, len(k.blocks[list])-lookBack):] {
@@ -86,6 +91,7 @@ func (k *kept) merge(list string, fragment gjson.Result) (thought string) {
 	// Two encrypted blocks are never one, and without an index a signature ends a block.
 	if b == nil || b.sealed && (index == "" || fragment.Get("data").Str != "") {
 		b = &block{kind: kind, index: index}
+		r.size += len(fragment.Raw)
 		k.blocks[list] = append(k.blocks[list], b)
 	}
 	for key, value := range fragment.All() {
@@ -94,7 +100,8 @@ func (k *kept) merge(list string, fragment gjson.Result) (thought string) {
 		case value.Type == gjson.String && (name == "text" || name == "summary" || name == "thinking"):
 			appendText(&b.texts, name, value.Str)
 			thought = value.Str
-		case !isEmpty(value) || b.fields.index(name) < 0:
+		case b.fields.index(name) < 0, !isEmpty(value) && b.fields[b.fields.index(name)].value != raw(value.Raw):
+			r.size += len(key.Raw) + len(value.Raw)
 			b.fields = b.fields.with(name, raw(value.Raw))
 			b.sealed = b.sealed || value.Str != "" && (name == "signature" || name == "data")
 		}
@@ -128,8 +135,10 @@ func (c *Client) seal(fields object) *Opaque {
 	}
 	o := &Opaque{Origin: c.origin, Fields: map[string]json.RawMessage{}}
 	for _, f := range fields {
-		// Compact, as the history will store it, so that a resumed request has the same bytes.
-		o.Fields[f.name], _ = oneLine(appendJSON(nil, f.value))
+		// In the form that storing leaves alone, so that a resumed request has the same bytes.
+		if value, err := json.Marshal(json.RawMessage(appendJSON(nil, f.value))); err == nil {
+			o.Fields[f.name] = value
+		}
 	}
 	return o
 }

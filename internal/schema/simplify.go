@@ -62,16 +62,19 @@ type reader struct {
 	root     gjson.Result
 	members  map[string]map[string]gjson.Result // by reference, so that each is scanned once
 	within   []string                           // the references being read
-	maxDepth int
-	budget   int // bytes left to read
+	open     int                                // the schemas being read
+	maxDepth int                                // of properties and items
+	budget   int                                // bytes left to read
 }
 
 func (r *reader) read(node gjson.Result, depth int) *shape {
-	const perNode, maxReferences = 64, 64
+	const perNode, perLevel = 64, 5 // a level may take a union, a reference and so on
 	s := new(shape)
-	if r.budget -= perNode + len(node.Raw); r.budget < 0 || !node.IsObject() {
+	if r.budget -= perNode + len(node.Raw); r.budget < 0 || r.open > perLevel*r.maxDepth || !node.IsObject() {
 		return s
 	}
+	r.open++
+	defer func() { r.open-- }()
 	var kinds []string
 	var parts []*shape // that the value must also fit
 	for key, value := range node.All() {
@@ -93,9 +96,7 @@ func (r *reader) read(node gjson.Result, depth int) *shape {
 		case "properties", "items", "prefixItems", "additionalProperties":
 			r.readChildren(s, name, value, depth+1)
 		case "$ref":
-			if len(r.within) < maxReferences {
-				parts = append(parts, r.follow(value.Str, depth))
-			}
+			parts = append(parts, r.follow(value.Str, depth))
 		case "allOf":
 			parts = append(parts, r.readAll(value, depth)...)
 		case "anyOf", "oneOf":
