@@ -106,7 +106,12 @@ func (im importer) convert(name string, fields map[string]gjson.Result) (s Impor
 		}
 		return value
 	}
-	text := func(value gjson.Result) string { return im.translate(value.String(), &s.Notes) }
+	text := func(value gjson.Result) string {
+		if value.Type == gjson.Number {
+			return value.Raw // 3.10 is not 3.1
+		}
+		return im.translate(value.String(), &s.Notes)
+	}
 	list := func(key string, others ...string) (items []string) {
 		value := take(append(others, key)...)
 		if value.IsObject() || key == "args" && value.Str != "" {

@@ -11,8 +11,8 @@ import (
 
 func TestImportMCP(t *testing.T) {
 	type pairs = map[string]string
-	plain := ImportedServer{Name: "a", MCPServer: MCPServer{Command: "run", Args: []string{"-y", "8080"}}}
-	const entry = `{"command": "run", "args": ["-y", 8080]}`
+	plain := ImportedServer{Name: "a", MCPServer: MCPServer{Command: "run", Args: []string{"-y", "3.10"}}}
+	const entry = `{"command": "run", "args": ["-y", 3.10]}`
 	for source, want := range map[string]ImportedServer{
 		`{"theme": {"dark": true}, "mcpServers": {"a": ` + entry + `}}`:      plain,
 		`{"mcp": {"inputs": [], "servers": {"a": ` + entry + `}}}`:           plain,

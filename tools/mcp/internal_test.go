@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"pgregory.net/rapid"
 
 	"github.com/goagent/go-agent/tools"
@@ -29,6 +30,12 @@ func TestNames(t *testing.T) {
 	}
 	if got := Prefix("12306"); got != "mcp_12306_" || Prefix("地图") == Prefix("天气") {
 		t.Errorf("got %s, %s and %s", got, Prefix("地图"), Prefix("天气"))
+	}
+}
+
+func TestALostNameJoinsTheDescription(t *testing.T) {
+	if got := new(Client).newSpec(&sdk.Tool{Name: "查询余票", Description: "Trains."}); got.description != "查询余票: Trains." {
+		t.Errorf("got %q", got.description)
 	}
 }
 

@@ -111,6 +111,9 @@ func (c *Client) newSpec(t *sdk.Tool) spec {
 		schema:      c.scrub(verbatim(t.InputSchema)),
 		readOnly:    t.Annotations != nil && t.Annotations.ReadOnlyHint,
 	}
+	if !isASCII(s.name) { // models and searches would otherwise never see it
+		s.description = text.Clean(s.name) + ": " + s.description
+	}
 	if !strings.HasPrefix(s.schema, "{") || !gjson.Valid(s.schema) {
 		s.schema = `{"type":"object"}`
 	}

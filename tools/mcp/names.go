@@ -13,7 +13,7 @@ const maxName, maxPrefix = 64, 40
 
 // Prefix returns what the names of a server's tools start with, such as "files_".
 func Prefix(server string) string {
-	prefix := clean(server)
+	prefix := strings.Trim(clean(server), "_")
 	if prefix == "" || !unicode.IsLetter(rune(prefix[0])) {
 		prefix = strings.TrimSuffix("mcp_"+prefix, "_")
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/text"
+	"github.com/goagent/go-agent/tools/mcp"
 )
 
 // An mcpAddition is the command line of "mcp add".
@@ -225,6 +226,9 @@ func (a *app) saveMCP(s config.ImportedServer) error {
 	}
 	if err := config.Set(a.paths.Config, []string{"mcp_servers", s.Name}, s.MCPServer); err != nil {
 		return err
+	}
+	if prefix := mcp.Prefix(s.Name); prefix != s.Name+"_" {
+		s.Notes = append(s.Notes, "its tools are named "+prefix+"*")
 	}
 	for _, note := range s.Notes {
 		a.notify("%s: %s", s.Name, note)
