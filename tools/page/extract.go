@@ -15,6 +15,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
 	"github.com/goagent/go-agent/internal/text"
@@ -84,15 +85,25 @@ func markdown(body []byte, u *url.URL) (string, error) {
 	if err != nil || article.Node == nil {
 		return "", err
 	}
+	tame(article.Node, 0, maxCells)
 	conv := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithHeaderPromotion(true),
 			table.WithNewlineBehavior(table.NewlineBehaviorPreserve))))
 	conv.Register.TagType("img", converter.TagTypeRemove, converter.PriorityEarly) // the model cannot see them
+	for _, cell := range []string{"td", "th"} {                                    // or they run together where a table cannot be drawn
+		conv.Register.RendererFor(cell, converter.TagTypeBlock, renderCell, converter.PriorityLate)
+	}
 	converted, err := conv.ConvertNode(article.Node)
 	content := string(bytes.TrimSpace(converted))
 	if title := text.Line(article.Title(), 300); content != "" && title != "" {
 		content = "# " + title + "\n\n" + content
 	}
 	return content, err
+}
+
+func renderCell(ctx converter.Context, w converter.Writer, cell *html.Node) converter.RenderStatus {
+	ctx.RenderChildNodes(ctx, w, cell)
+	_ = w.WriteByte(' ') // to a buffer
+	return converter.RenderSuccess
 }

@@ -47,6 +47,8 @@ func TestContent(t *testing.T) {
 		"unlabelled": {"application/octet-stream", "just words", "just words"},
 		"code":       {"text/html", `<p>Run this:</p><pre><code class="language-go">a := b * c</code></pre>`, "```go\na := b * c\n```"},
 		"table":      {"text/html", `<p>Prices</p><table><tr><th>Tea</th><th>Cake</th></tr><tr><td>2</td><td>3</td></tr></table>`, "| 2 | 3 |"},
+		"list cell":  {"text/html", `<p>Prices</p><table><tr><th>Tea<th>Cake<tr><td>2<td>3<tr><td><ul><li>a<li>b</ul><td>c</table>`, "2 3"},
+		"huge span":  {"text/html", `<p>Prices</p><table><tr><th>Tea<th>Cake<tr><td colspan=2000 rowspan=2000>2<td>3</table>`, "2 3"},
 		"PDF":        {"application/pdf", "%PDF-1.7", "it is a PDF"},
 		"hidden PDF": {"text/html", "%PDF-1.7 words", "it is a PDF"},
 		"hidden PNG": {"text/plain", "\x89PNG\r\n\x1a\n\x00", "binary file (image/png)"},
@@ -118,6 +120,21 @@ func TestOnlyFoundLinksAreTrusted(t *testing.T) {
 		job, err := registry.Prepare(tools.Call{Name: "fetch_page", Args: fmt.Appendf(nil, `{"url":%q}`, address), Given: slices.Values(append(links, "请看https://c.example/x。"))})
 		if err != nil || job.NeedsApproval != asks {
 			t.Errorf("%s: %+v, %v", address, job, err)
+		}
+	}
+}
+
+func TestMarkdownIsNotVastlyLargerThanThePage(t *testing.T) {
+	const row = "<tr><td>some words</td><td>more</td></tr>"
+	for name, body := range map[string]string{
+		"spans":  "<table><tr><th>a<th>b<tr><td colspan=3000 rowspan=3000>some words<td>more",
+		"ragged": "<table><tr>" + strings.Repeat("<th>a", 1500) + strings.Repeat(row, 1500),
+		"quotes": strings.Repeat("<blockquote>", 100) + strings.Repeat("<p>some words</p>", 200),
+		"lists":  strings.Repeat("<ul><li>a", 100) + strings.Repeat("<p>some words</p>", 200),
+	} {
+		got, err := extract([]byte(body), "text/html", &url.URL{})
+		if err != nil || !strings.Contains(got, "some words") || len(got) > 4*len(body) {
+			t.Errorf("%s: %d bytes became %d: %v", name, len(body), len(got), err)
 		}
 	}
 }
