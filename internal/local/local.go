@@ -13,7 +13,7 @@ import (
 
 // DefaultModel is small, is trained to call tools in English and Chinese, and
 // does not think before it answers, which on a CPU would take minutes.
-const DefaultModel = "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M"
+const DefaultModel = "unsloth/Qwen3-4B-Instruct-2507-GGUF"
 
 // A Host is this machine and the person at it. All fields must be set.
 type Host struct {

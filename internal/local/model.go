@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -70,6 +71,11 @@ type index struct {
 const indexVersion = 1
 
 func (h Host) hubModel(ctx context.Context, repo, quant string) (model, error) {
+	if repo == DefaultModel && quant == "" && runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
+		// conda-forge builds llama.cpp for it without AVX, and then 8-bit weights
+		// are multiplied almost four times as fast as 4-bit ones.
+		quant = "Q8_0"
+	}
 	dir := filepath.Join(h.Dir, "models", repo)
 	indexPath := filepath.Join(dir, "index.json")
 	choose := func(all []hubFile) (m model, err error) {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/httpx"
 	"github.com/goagent/go-agent/internal/proc"
 )
@@ -23,12 +24,10 @@ const (
 	loadTimeout = 15 * time.Minute
 )
 
-// A Server is a running llama-server that only the holder of Key can use.
+// A Server is a running llama-server that takes only its own random key.
 type Server struct {
-	Model   string
-	URL     string // of its OpenAI-compatible API
-	Key     string
-	Context int // in tokens
+	Model    string
+	Provider config.Provider
 
 	process *proc.Process
 	stopped atomic.Bool
@@ -40,27 +39,22 @@ func (s *Server) Stop() {
 	s.process.Stop()
 }
 
-// Running reports whether the server has neither stopped nor crashed.
-func (s *Server) Running() bool {
-	select {
-	case <-s.process.Done():
-		return false
-	default:
-		return true
-	}
-}
-
 func (h Host) start(ctx context.Context, program string, m model) (*Server, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
-	root := "http://127.0.0.1:" + port
-	s := &Server{Model: m.name(), URL: root + "/v1", Key: rand.Text()}
+	root, key := "http://127.0.0.1:"+port, rand.Text()
+	s := &Server{Model: m.name(), Provider: config.Provider{
+		BaseURL: root + "/v1", APIKey: key,
+		// A slow CPU reads a long prompt for many minutes. A word after each
+		// batch keeps that from looking like a stall.
+		ExtraBody: map[string]any{"return_progress": true},
+	}}
 	s.process, err = proc.Start(context.WithoutCancel(ctx), proc.Command{
 		Args:    []string{program, "--model", m.path, "--host", "127.0.0.1", "--port", port, "--jinja"},
-		Env:     serverVariables(s.Key),
-		Secrets: []string{s.Key},
+		Env:     serverVariables(key),
+		Secrets: []string{key},
 	})
 	if err != nil {
 		return nil, err
@@ -86,6 +80,7 @@ func (h Host) start(ctx context.Context, program string, m model) (*Server, erro
 func serverVariables(key string) map[string]string {
 	env := map[string]string{
 		"LLAMA_ARG_CTX_SIZE":   "16384", // a model's whole context can take tens of GiB
+		"LLAMA_ARG_BATCH":      "512",   // progress is reported, and a cancellation noticed, between batches
 		"LLAMA_ARG_N_PARALLEL": "1",
 		"LLAMA_ARG_CACHE_RAM":  "0", // up to 8 GiB for other conversations' prompts
 	}
@@ -115,7 +110,7 @@ func (s *Server) readSettings(ctx context.Context, root string) bool {
 	if err != nil {
 		return false
 	}
-	req.Header.Set("Authorization", "Bearer "+s.Key)
+	req.Header.Set("Authorization", "Bearer "+s.Provider.APIKey)
 	resp, err := httpx.Client().Do(req)
 	if err != nil {
 		return false
@@ -129,7 +124,7 @@ func (s *Server) readSettings(ctx context.Context, root string) bool {
 	if resp.StatusCode != http.StatusOK || json.NewDecoder(resp.Body).Decode(&props) != nil {
 		return false
 	}
-	s.Context = props.Settings.Context
+	s.Provider.Models = map[string]config.Model{s.Model: {Context: props.Settings.Context}}
 	return true
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -18,36 +17,18 @@ func registerLocal(set *pflag.FlagSet, value *string) {
 	set.Lookup("local").NoOptDefVal = defaultLocal
 }
 
-// localServers holds this process's servers, by the value of --local.
-var localServers sync.Map
-
 // startLocal serves a model on this machine until the program exits. It returns
 // the model's name and a provider whose Models describes it.
 func (a *app) startLocal(ctx context.Context, spec string) (string, config.Provider, error) {
 	if spec == defaultLocal {
 		spec = local.DefaultModel
 	}
-	known, _ := localServers.Load(spec)
-	s, ok := known.(*local.Server)
-	if !ok || !s.Running() {
-		var err error
-		if s, err = a.serveLocal(ctx, spec); err != nil {
-			return "", config.Provider{}, err
-		}
-		localServers.Store(spec, s)
-		a.hide(s.Key)
-		a.onClose(s.Stop)
-	}
-	return s.Model, config.Provider{BaseURL: s.URL, APIKey: s.Key, Models: map[string]config.Model{s.Model: {Context: s.Context}}}, nil
-}
-
-func (a *app) serveLocal(ctx context.Context, spec string) (*local.Server, error) {
 	a.mu.Lock()
 	inChat := a.onNotice != nil // which owns the screen and the keyboard
 	a.mu.Unlock()
 	bar := &progressBar{app: a, draw: isTerminal(a.stderr) && !inChat}
 	defer bar.erase()
-	return local.Host{
+	s, err := local.Host{
 		Dir:      a.paths.Data,
 		Progress: bar.show,
 		Confirm:  func(ctx context.Context, question string) bool { return !inChat && a.confirm(ctx, question) },
@@ -56,4 +37,9 @@ func (a *app) serveLocal(ctx context.Context, spec string) (*local.Server, error
 			a.notify(format, args...)
 		},
 	}.Serve(ctx, spec)
+	if err != nil {
+		return "", config.Provider{}, err
+	}
+	a.onClose(s.Stop)
+	return s.Model, s.Provider, nil
 }
