@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,21 +26,20 @@ type sandbox struct {
 	recent   requestLog
 }
 
+func newSandbox(store *Store, r record, set Settings) *sandbox {
+	return &sandbox{record: r, store: store, settings: set, client: sync.OnceValues(httpx.Guard{Allow: set.PrivateHosts}.Client)}
+}
+
 func (s *Store) tool(name string) tools.Tool {
 	r, err := s.read(name)
 	t := tools.Tool{Name: name, Description: r.Description, Schema: r.schema, Source: s.recordFile(name), NeedsApproval: tools.Always}
-	box := &sandbox{record: r, store: s}
-	if err == nil {
-		box.settings, err = s.settings(name)
-	}
-	if err == nil {
-		_, err = box.newCall()
-	}
-	if err != nil {
+	set, wrong := s.settings(name)
+	box := newSandbox(s, r, set)
+	_, missing := box.checkedSecrets()
+	if err := cmp.Or(err, wrong, missing); err != nil {
 		t.Unavailable = err.Error()
 		return t
 	}
-	box.client = sync.OnceValues(httpx.Guard{Allow: box.settings.PrivateHosts}.Client)
 	// The tool's own limit starts once it is loaded, so that a lost cache is no failure.
 	t.Func, t.Timeout, t.Revision = box.execute, loadTimeout+box.settings.Timeout, r.SHA256
 	return t
@@ -54,19 +54,12 @@ type call struct {
 	refusals []string
 }
 
-func (b *sandbox) newCall() (*call, error) {
-	secrets, err := b.store.loadSecrets(b.record)
-	if err != nil {
-		return nil, err
-	}
-	return &call{sandbox: b, secrets: secrets, masked: b.Grants.wireForms(secrets)}, b.checkSecrets(secrets)
-}
-
 func (b *sandbox) execute(ctx context.Context, args json.RawMessage) (tools.Output, error) {
-	c, err := b.newCall()
+	secrets, err := b.checkedSecrets()
 	if err != nil {
 		return tools.Output{}, fmt.Errorf("%s cannot be used: %w", b.Name, err)
 	}
+	c := &call{sandbox: b, secrets: secrets, masked: b.Grants.wireForms(secrets)}
 	request := worker.Message{Kind: worker.Execute, Body: args}
 	if b.settings.Context != nil {
 		encoded, err := json.Marshal(b.settings.Context)
@@ -99,8 +92,10 @@ func (c *call) run(ctx context.Context, file string, request worker.Message) (wo
 	ctx, cancel := context.WithTimeoutCause(ctx, c.settings.Timeout, fmt.Errorf("it did not finish within %v (timeout in its settings)", c.settings.Timeout))
 	defer cancel()
 	reply, err := p.ask(ctx, request, c.serve)
-	if err == nil {
+	if err == nil && request.Kind == worker.Execute {
 		c.store.workers.put(p)
+	} else {
+		p.Stop()
 	}
 	return reply, err
 }

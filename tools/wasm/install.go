@@ -104,8 +104,8 @@ func (s *Store) describe(ctx context.Context, file string, r *record) error {
 	if err != nil {
 		return err
 	}
-	powerless := &call{sandbox: &sandbox{store: s, record: record{Name: r.Name, SHA256: r.SHA256}}}
-	powerless.settings = Settings{MemoryMiB: settings.MemoryMiB, Timeout: settings.Timeout, MaxRequests: settings.MaxRequests}
+	limits := Settings{MemoryMiB: settings.MemoryMiB, Timeout: settings.Timeout, MaxRequests: settings.MaxRequests}
+	powerless := &call{sandbox: newSandbox(s, record{Name: r.Name, SHA256: r.SHA256}, limits)}
 	reply, err := powerless.run(ctx, file, worker.Message{Kind: worker.Describe})
 	if err != nil {
 		return err

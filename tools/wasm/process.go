@@ -44,6 +44,7 @@ func start(ctx context.Context, setup worker.Setup) (*process, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, loadTimeout, fmt.Errorf("it did not compile within %v", loadTimeout))
 	defer cancel()
 	if _, err := p.ask(ctx, worker.Message{Kind: worker.Load, Setup: &setup}, nil); err != nil {
+		p.Stop()
 		return nil, err
 	}
 	return p, nil
@@ -60,15 +61,12 @@ func executable() (string, error) {
 }
 
 // ask sends a request and serves the guest until the reply comes. After an error
-// the process has been stopped.
+// the process is good only for stopping.
 func (p *process) ask(ctx context.Context, request worker.Message, serve handler) (worker.Message, error) {
 	spare := context.AfterFunc(ctx, p.Stop)
 	reply, err := p.exchange(ctx, request, serve)
 	if !spare() {
 		err = context.Cause(ctx)
-	}
-	if err != nil {
-		p.Stop()
 	}
 	return reply, err
 }

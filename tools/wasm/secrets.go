@@ -62,14 +62,18 @@ func (r record) secrets(values map[string]string) []Secret {
 	return list
 }
 
-// checkSecrets returns an error if a required secret is not among values.
-func (r record) checkSecrets(values map[string]string) error {
-	for _, secret := range r.secrets(values) {
-		if secret.Required && !secret.Set {
-			return fmt.Errorf("it needs a secret; run 'agent tool secret set %s %s'", r.Name, secret.Name)
+// checkedSecrets returns the tool's secrets, or an error if it lacks a required one.
+func (b *sandbox) checkedSecrets() (map[string]string, error) {
+	values, err := b.store.loadSecrets(b.record)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range b.Grants.Credentials {
+		if !c.Optional && values[c.Secret] == "" {
+			return nil, fmt.Errorf("it needs a secret; run 'agent tool secret set %s %s'", b.Name, c.Secret)
 		}
 	}
-	return nil
+	return values, nil
 }
 
 // SetSecret gives one tool a secret that its capabilities file names. This is the

@@ -135,7 +135,7 @@ func (p *program) link() error {
 			// Standard libraries import much that they never call.
 			if f = wasi[iface+" "+name]; f.call == nil {
 				f = hostFunc{signature(imported), func(*instance, args) {
-					panic(Faultf(Crashed, "it called %.80s of %.80s, which the sandbox does not provide", name, module))
+					panic(Faultf(Crashed, "it called %.80q of %.80q, which the sandbox does not provide", name, module))
 				}}
 			}
 		}
