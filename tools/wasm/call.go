@@ -32,9 +32,9 @@ func newSandbox(store *Store, r record, set Settings) *sandbox {
 
 func (s *Store) tool(name string) tools.Tool {
 	r, err := s.read(name)
-	t := tools.Tool{Name: name, Description: r.Description, Schema: r.schema, Source: s.recordFile(name), NeedsApproval: tools.Always}
 	set, wrong := s.settings(name)
 	box := newSandbox(s, r, set)
+	t := tools.Tool{Name: name, Description: r.Description, Schema: box.offeredSchema(), Source: s.recordFile(name), NeedsApproval: tools.Always}
 	_, missing := box.checkedSecrets()
 	if err := cmp.Or(err, wrong, missing); err != nil {
 		t.Unavailable = err.Error()
@@ -60,14 +60,11 @@ func (b *sandbox) execute(ctx context.Context, args json.RawMessage) (tools.Outp
 		return tools.Output{}, fmt.Errorf("%s cannot be used: %w", b.Name, err)
 	}
 	c := &call{sandbox: b, secrets: secrets, masked: b.Grants.wireForms(secrets)}
-	request := worker.Message{Kind: worker.Execute, Body: args}
-	if b.settings.Context != nil {
-		encoded, err := json.Marshal(b.settings.Context)
-		if err != nil {
-			return tools.Output{}, fmt.Errorf("the context in the settings of %s: %w", b.Name, err)
-		}
-		request.Text = string(encoded)
+	params, callContext, err := b.request(args)
+	if err != nil {
+		return tools.Output{}, fmt.Errorf("the context in the settings of %s: %w", b.Name, err)
 	}
+	request := worker.Message{Kind: worker.Execute, Body: params, Text: string(callContext)}
 	switch reply, err := c.run(ctx, b.store.codeFile(b.record), request); {
 	case ctx.Err() != nil:
 		return tools.Output{}, ctx.Err()

@@ -117,7 +117,7 @@ func (s *Store) describe(ctx context.Context, file string, r *record) error {
 	if json.Compact(&compact, bytes.ToValidUTF8(reply.Body, []byte("\uFFFD"))) != nil || !gjson.ParseBytes(reply.Body).IsObject() {
 		return errors.New("its schema is not a JSON object")
 	}
-	r.Description, r.schema = reply.Text, compact.Bytes()
+	r.Description, r.schema = reply.Text, hoistDefinitions(compact.Bytes())
 	_, err = schema.Compile(r.schema)
 	return err
 }

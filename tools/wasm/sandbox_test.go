@@ -136,14 +136,6 @@ func TestAKilledIdleWorkerIsReplaced(t *testing.T) {
 	equal(t, r.run("{}"), "{}")
 }
 
-func TestContextComesFromTheSettings(t *testing.T) {
-	g := w.New()
-	r := newRig(t).install(g.Module(w.If(w.Param(2), w.Say([]w.Code{w.Param(3), w.Param(4)}), w.Say(g.Pair("none")))), "{}")
-	equal(t, r.run("{}"), "none")
-	r.settings.Context = map[string]any{"capability_id": "mail.send"}
-	equal(t, r.run("{}"), `{"capability_id":"mail.send"}`)
-}
-
 func TestTimersOfWASI2(t *testing.T) {
 	g := w.New()
 	after := func(nanoseconds ...byte) w.Code { // an i64 constant

@@ -22,7 +22,8 @@ type Settings struct {
 	Endpoints map[string]string
 	// Workspace is the folder that its granted prefixes are in. By default there is none.
 	Workspace string
-	// Context is passed, as JSON, with each call.
+	// Context is passed, as JSON, with each call. If its "capability_id" holds
+	// "{action}", the call's action argument is moved there.
 	Context map[string]any
 
 	// MemoryMiB limits its memory. Zero means 64.
