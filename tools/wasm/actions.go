@@ -52,15 +52,15 @@ func (b *sandbox) offeredSchema() json.RawMessage {
 }
 
 // actionOf returns a branch's tag, or else the middle of a title such as
-// "GitHub get_repo input".
+// "GitHub get_repo input" or "GitHub get issue input".
 func actionOf(branch gjson.Result) string {
 	for _, path := range []string{"properties.action.const", "properties.action.enum.0"} {
 		if tag := branch.Get(path); tag.Exists() {
 			return tag.Str
 		}
 	}
-	if words := strings.Fields(branch.Get("title").Str); len(words) == 3 && words[2] == "input" {
-		return words[1]
+	if words := strings.Fields(branch.Get("title").Str); len(words) > 2 && words[len(words)-1] == "input" {
+		return strings.Join(words[1:len(words)-1], "_")
 	}
 	return ""
 }

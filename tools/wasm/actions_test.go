@@ -22,11 +22,11 @@ func TestAnActionInTheContext(t *testing.T) {
 	for name, schema := range map[string]string{
 		"tagged": `{"$defs": {"id": {"type": "integer"}}, "oneOf": [
 			{"type": "object", "properties": {"action": {"const": "read"}, "id": {"$ref": "#/$defs/id"}}, "required": ["action", "id"]},
-			{"type": "object", "properties": {"action": {"enum": ["flag"]}, "id": {"type": "string"}}, "required": ["action"]}]}`,
+			{"type": "object", "properties": {"action": {"enum": ["set_flag"]}, "id": {"type": "string"}}, "required": ["action"]}]}`,
 		"pasted together": `{"type": "object", "oneOf": [
 			{"title": "Mail read input", "type": "object", "additionalProperties": false, "required": ["id"],
 				"properties": {"id": {"$ref": "#/$defs/id"}}, "$defs": {"id": {"type": "integer"}}},
-			{"title": "Mail flag input", "type": "object", "additionalProperties": false,
+			{"title": "Mail set flag input", "type": "object", "additionalProperties": false,
 				"properties": {"id": {"$ref": "#/$defs/id"}}, "$defs": {"id": {"type": "string"}}}]}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -39,9 +39,9 @@ func TestAnActionInTheContext(t *testing.T) {
 
 			r.settings.Context = map[string]any{"capability_id": "mail.{action}"}
 			equal(t, r.run(`{"action":"read","id":"7"}`), `{"id":7}`)
-			equal(t, r.run(`{"action":"flag","id":"7"}`), `{"id":"7"}`)
+			equal(t, r.run(`{"action":"set_flag","id":"7"}`), `{"id":"7"}`)
 			contains(t, r.run(`{"id":"7"}`), `"action" is missing`)
-			equal(t, r.install(sayContext(g), "{}").run(`{"action":"flag"}`), `{"capability_id":"mail.flag"}`)
+			equal(t, r.install(sayContext(g), "{}").run(`{"action":"set_flag"}`), `{"capability_id":"mail.set_flag"}`)
 		})
 	}
 }

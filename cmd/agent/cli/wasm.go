@@ -66,6 +66,8 @@ func (a *app) wasmTools() []tools.Tool {
 func (a *app) removeWASM(name string) (found bool, err error) {
 	if err = a.wasmStore().Remove(name); errors.Is(err, wasm.ErrNotInstalled) {
 		return false, nil
+	} else if err != nil {
+		return true, err
 	}
-	return true, err
+	return true, a.print("Removed " + name + ", with any secrets that it had.\n")
 }

@@ -55,7 +55,7 @@ func (a *app) setSecret(ctx context.Context, tool, name string) error {
 		if i := slices.IndexFunc(secrets, func(s wasm.Secret) bool { return s.Name == name }); i >= 0 && secrets[i].Hint != "" {
 			a.notify("%s says: %s", tool, secrets[i].Hint)
 		}
-		value, err = a.askSecret(ctx, name+": ")
+		value, err = a.askSecret(ctx, name+" (hidden): ")
 	} else {
 		value, err = a.readSecret(ctx)
 	}
