@@ -56,10 +56,14 @@ func Load(file string) (*Config, error) {
 	if err := Decode(file, source, c); err != nil {
 		return nil, err
 	}
+	return c, c.check(file)
+}
+
+func (c *Config) check(file string) error {
 	if c.MaxSteps < 0 {
-		return nil, Errorf("%s: max_steps must be 1 or more", file)
+		return Errorf("%s: max_steps must be 1 or more", file)
 	}
-	return c, CheckGlobs(file+": tools.allow", c.Tools.Allow)
+	return CheckGlobs(file+": tools.allow", c.Tools.Allow)
 }
 
 // CheckGlobs refuses a malformed glob, which would quietly match nothing.

@@ -134,7 +134,7 @@ func (d *document) verify(edited string, keys []string, want any) error {
 	if err := Decode(d.file, edited, &c); err != nil {
 		return err
 	}
-	return CheckGlobs("tools.allow", c.Tools.Allow)
+	return c.check(d.file)
 }
 
 func plainValue(root ast.Node) (map[string]any, error) {

@@ -107,16 +107,11 @@ func urlSecrets(u *url.URL) []string {
 	password, _ := u.User.Password()
 	secrets := []string{cmp.Or(password, u.User.Username())}
 	for name, values := range u.Query() {
-		if soundsSecret(name) {
+		if text.NamesCredential(name) {
 			secrets = append(secrets, values...)
 		}
 	}
 	return secrets
-}
-
-func soundsSecret(name string) bool {
-	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "pass", "cookie", "sig", "credential"},
-		func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
 }
 
 // Address returns p's base URL for showing: no password and no query.
@@ -143,7 +138,7 @@ func (c *Connection) readHeaders() error {
 		if err != nil {
 			return err
 		}
-		if value = strings.TrimSpace(value); soundsSecret(name) {
+		if value = strings.TrimSpace(value); text.NamesCredential(name) {
 			c.hide(value, value[strings.LastIndexByte(value, ' ')+1:]) // with and without "Bearer"
 		}
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {

@@ -64,6 +64,8 @@ func (w *walker) fitObject(s *jsonschema.Schema, object map[string]any, path str
 		switch {
 		case value == nil && (known && !w.takesNull(property) || !known && closed):
 			delete(object, name) // models write null for "not given"
+		case value == "" && known && !slices.Contains(s.Required, name) && !allows(w.effective(property, value), value):
+			delete(object, name) // and small ones write ""
 		case known:
 			object[name] = w.fit(property, value, path+name)
 		case s.PatternProperties != nil:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -108,7 +109,8 @@ func Size[N int | int64](n N) string {
 // Redact masks each secret in s, as written and as escaped in a URL or in JSON.
 // Values under four bytes are placeholders, whose masking would mangle words.
 func Redact(s string, secrets ...string) string {
-	for _, secret := range secrets {
+	// Longest first, or one that holds another would be masked only in part.
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
 		if len(secret) < 4 {
 			continue
 		}

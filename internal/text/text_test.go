@@ -31,6 +31,7 @@ func TestHelpers(t *testing.T) {
 		{Size(1536), "1.5 KiB"},
 		{Size(int64(32 << 20)), "32 MiB"},
 		{Redact(`a/b c a%2Fb+c a%2Fb%20c a\/b c k`, "a/b c", "k"), "[redacted] [redacted] [redacted] [redacted] k"},
+		{Redact("abcd-efgh", "abcd", "abcd-efgh"), "[redacted]"},
 		{Fence("go", "````\n"), "`````go\n````\n`````"},
 		{Suggest("wether", []string{"get_time", "weather"}), `did you mean "weather"?`},
 		{Suggest("zzz", []string{"city", "days"}), "use one of city, days"},

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/provider"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/tools"
 )
@@ -30,10 +31,13 @@ type app struct {
 	cfg     *config.Config
 	answers *bufio.Reader
 
-	mu       sync.Mutex
-	cleanups []func()
-	secrets  []string
-	onNotice func(string)
+	toolNames []string // before --tools narrows them
+
+	mu          sync.Mutex
+	cleanups    []func()
+	secrets     []string
+	onNotice    func(string)
+	providerSet *provider.Set
 }
 
 // load finds and reads the config. A missing one is an error only if the user
@@ -50,6 +54,11 @@ func (a *app) load(creates bool) (err error) {
 	}
 	a.cfg, err = config.Load(a.paths.Config)
 	return err
+}
+
+// locale returns the user's, such as zh_CN.UTF-8.
+func (a *app) locale() string {
+	return cmp.Or(a.getenv("LC_ALL"), a.getenv("LC_MESSAGES"), a.getenv("LANG"))
 }
 
 // cacheDir returns a folder for one kind of cached data.

@@ -39,7 +39,7 @@ func (a *app) weatherTools() ([]tools.Tool, error) {
 	} else {
 		c.BaseURL = s.url("weather.url", in.URL)
 	}
-	if locale := cmp.Or(a.getenv("LC_ALL"), a.getenv("LC_MESSAGES"), a.getenv("LANG")); strings.HasPrefix(locale, "zh") {
+	if strings.HasPrefix(a.locale(), "zh") {
 		c.Language = cmp.Or(c.Language, "zh")
 	}
 	return s.apply(weather.Tools(c)...)

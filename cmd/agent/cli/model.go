@@ -23,7 +23,6 @@ import (
 type modelFlags struct {
 	name, local string
 	sampling    config.Model
-	providers   *provider.Set
 }
 
 func (f *modelFlags) register(set *pflag.FlagSet) {
@@ -61,9 +60,8 @@ type model struct {
 func (a *app) providers() *provider.Set {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	f := &a.flags.model
-	if f.providers == nil {
-		f.providers = &provider.Set{
+	if a.providerSet == nil {
+		a.providerSet = &provider.Set{
 			Config: a.cfg, Getenv: a.getenv, Dir: filepath.Dir(a.paths.Config), CacheDir: a.cacheDir("providers"), Hide: a.hide,
 			Terminal: func() (io.Reader, io.Writer) {
 				if a.canInterrupt() {
@@ -73,10 +71,10 @@ func (a *app) providers() *provider.Set {
 			},
 		}
 		if a.flags.verbose {
-			f.providers.Log = &lineLog{app: a}
+			a.providerSet.Log = &lineLog{app: a}
 		}
 	}
-	return f.providers
+	return a.providerSet
 }
 
 // canInterrupt is canAsk, unless the chat owns the screen.

@@ -66,7 +66,7 @@ func (a *app) firstRun(ctx context.Context) (provider.Provider, string, error) {
 func (a *app) addProvider(ctx context.Context, d *draft) (done string, err error) {
 	d.form = provider.Form{URL: provider.Field{Label: "Base URL"}, Key: provider.Field{Label: "API key"}, Model: provider.Field{Label: "Model"}}
 	if d.from != "" {
-		if d.form, err = provider.ReadDify(d.from, cmp.Or(a.getenv("LC_ALL"), a.getenv("LC_MESSAGES"), a.getenv("LANG"))); err != nil {
+		if d.form, err = provider.ReadDify(d.from, a.locale()); err != nil {
 			return "", err
 		}
 		d.name, d.entry.Models = cmp.Or(d.name, d.form.Name), d.form.Models

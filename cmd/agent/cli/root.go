@@ -41,7 +41,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Chat with a language model that can call tools",
 		Long:  "With a prompt, agent prints one answer; piped input is added to the prompt.\nWithout one, it opens the chat.",
 		Example: `  agent --local "Will it rain in Tokyo tomorrow?"
-  git diff | agent -m deepseek/deepseek-chat "Review this change"
+  git diff | agent -m deepseek/deepseek-v4-flash "Review this change"
   agent tool run get_forecast city=Shanghai days=3`,
 		Version:           version.Get(),
 		Args:              cobra.ArbitraryArgs,

@@ -94,11 +94,15 @@ func (a *app) toolShowCommand() *cobra.Command {
 }
 
 func (a *app) findTool(ctx context.Context, name string) (*tools.Registry, tools.Tool, error) {
-	r, err := a.registry(ctx, true)
+	r, err := a.localRegistry()
 	if err != nil {
 		return nil, tools.Tool{}, err
 	}
 	t, err := r.Get(name)
+	if err != nil { // only now is a server worth waiting for
+		a.connectMCP(ctx, r, true)
+		t, err = r.Get(name)
+	}
 	if err != nil {
 		return nil, t, usageError("%w", err)
 	}

@@ -49,6 +49,7 @@ func (a *app) toolRunCommand() *cobra.Command {
 		},
 	}
 	batch.register(cmd.Flags())
+	cmd.Flags().BoolVar(&a.flags.noHistory, "no-history", false, "keep the result out of the disk cache")
 	return cmd
 }
 

@@ -13,13 +13,26 @@ import (
 // registry gathers the tools of every source, within --tools and --no-tools.
 // With wait false, MCP servers whose tools are not known yet join it later.
 func (a *app) registry(ctx context.Context, wait bool) (*tools.Registry, error) {
-	r := new(tools.Registry)
 	if a.flags.noTools {
-		return r, nil
+		return new(tools.Registry), nil
 	}
-	r.Allow(slices.Concat(a.cfg.Tools.Allow, a.flags.allow)...)
-	r.CacheIn(a.resultsDir("results"))
+	r, err := a.localRegistry()
+	if err != nil {
+		return nil, err
+	}
+	a.connectMCP(ctx, r, wait)
+	if wait || len(a.cfg.MCPServers) == 0 {
+		for _, glob := range a.flags.tools {
+			if !slices.ContainsFunc(r.All(), func(t tools.Tool) bool { return tools.Match([]string{glob}, t.Name) }) {
+				return nil, usageError("--tools: no tool matches %q; %s", glob, text.Suggest(glob, a.toolNames))
+			}
+		}
+	}
+	return r, nil
+}
 
+// localRegistry holds the tools that need no server.
+func (a *app) localRegistry() (*tools.Registry, error) {
 	builtin, err := a.builtinTools()
 	if err != nil {
 		return nil, err
@@ -27,19 +40,12 @@ func (a *app) registry(ctx context.Context, wait bool) (*tools.Registry, error) 
 	builtin = slices.DeleteFunc(builtin, func(b tools.Tool) bool {
 		return slices.ContainsFunc(a.own, func(own tools.Tool) bool { return own.Name == b.Name })
 	})
-	var names []string
+	r := new(tools.Registry)
+	r.Allow(slices.Concat(a.cfg.Tools.Allow, a.flags.allow)...)
+	r.CacheIn(a.resultsDir("results"))
 	for _, t := range slices.Concat(builtin, a.own, a.declaredTools(), a.wasmTools()) {
-		names = append(names, t.Name)
+		a.toolNames = append(a.toolNames, t.Name)
 		a.addTool(r, t)
-	}
-	a.connectMCP(ctx, r, wait)
-
-	if wait || len(a.cfg.MCPServers) == 0 {
-		for _, glob := range a.flags.tools {
-			if !slices.ContainsFunc(r.All(), func(t tools.Tool) bool { return tools.Match([]string{glob}, t.Name) }) {
-				return nil, usageError("--tools: no tool matches %q; %s", glob, text.Suggest(glob, names))
-			}
-		}
 	}
 	return r, nil
 }
