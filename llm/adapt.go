@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bytes"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -135,15 +136,22 @@ func (d draft) blamed(e *Error) []change {
 		}
 		blame(f.name, dropped(f))
 	}
-	for name := range d.echoed {
-		if !e.says(missingWords) {
+	echoed := slices.Sorted(maps.Keys(d.echoed))
+	for _, name := range echoed {
+		if !e.says(missingWords) || e.says(refusalWords) {
 			blame(name, unechoed(name))
 		}
 	}
 	slices.SortStableFunc(found, func(a, b change) int { return at[a] - at[b] })
-	// A refusal that names nothing may well mean the one field that the user did not ask for.
+	// A refusal that names nothing may well mean a field that the user did not ask for.
 	const vague = `include_usage|extra (inputs|fields|param)|unknown (field|param)\w*\W*$|invalid api parameter|参数(有误|非法|错误)`
-	if i := d.settings.index("stream_options"); i >= 0 && e.says(vague) {
+	if !e.says(vague) {
+		return found
+	}
+	for _, name := range echoed {
+		found = append(found, unechoed(name))
+	}
+	if i := d.settings.index("stream_options"); i >= 0 {
 		found = append(found, dropped(d.settings[i]))
 	}
 	return found

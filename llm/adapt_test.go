@@ -135,3 +135,26 @@ func TestRefusalsThatStand(t *testing.T) {
 		}
 	}
 }
+
+func TestEchoesThatAreRefused(t *testing.T) {
+	for _, c := range []struct{ words, refused string }{
+		{"'messages.1': property 'reasoning_details' is unsupported", "messages.1.reasoning_details"},
+		{"name: Field required; reasoning_content: Extra inputs are not permitted", "messages.1.reasoning_content"},
+		{"Extra inputs are not permitted", "messages.1.tool_calls.0.extra_content"},
+		{"Invalid `signature` in `thinking` block", "messages.1.reasoning_details"},
+	} {
+		req := question()
+		req.Messages = append(req.Messages, ask(serve(thoughtful).client(llm.Config{}), req).Message)
+		s := refusing(c.refused, refusal(400, message(c.words)))
+		if got := ask(s.client(llm.Config{}), req); got.text != "Hi" || len(s.requests) != 2 || !s.sent().Get("stream_options").Exists() {
+			t.Errorf("%s: got %v after %d requests", c.words, got.err, len(s.requests))
+		}
+	}
+}
+
+func TestARequiredTokenLimit(t *testing.T) {
+	s := refusing("[@this].#(max_tokens!=~*)", refusal(400, message("max_tokens: Field required")))
+	if got := ask(s.client(llm.Config{}), question()); got.text != "Hi" || len(s.requests) != 2 {
+		t.Errorf("got %v after %d requests", got.err, len(s.requests))
+	}
+}

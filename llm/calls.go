@@ -35,6 +35,7 @@ func (a *assembly) add(d callDelta) int {
 	if len(a.parts) > maxCalls {
 		return 0 // the reply is already refused
 	}
+	d.name = strings.TrimSpace(d.name)
 	p := a.continued(d)
 	if p != nil && p.args.Len() == 0 && a.continuesName(p.name, d.name) {
 		p.name += d.name
@@ -93,8 +94,11 @@ func offered(tools []Tool, name string) bool {
 	return slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == name })
 }
 
-// toolName takes off a namespace that the model's template added, as in "functions.get_time".
+// toolName takes off what a model's template adds, as in "functions.get_time<|channel|>json".
 func toolName(tools []Tool, name string) string {
+	if end := strings.Index(name, "<|"); end > 0 {
+		name = name[:end]
+	}
 	name = strings.TrimSpace(name)
 	if short := name[strings.LastIndexAny(name, ".:")+1:]; !offered(tools, name) && offered(tools, short) {
 		return short

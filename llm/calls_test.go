@@ -36,7 +36,7 @@ func TestCallAssembly(t *testing.T) {
 		"same id, index and name":  {[]string{piece(0, "a", w, paris), piece(0, "a", w, oslo)}, two},
 		"name after arguments":     {[]string{piece(0, "a", "", paris), piece(0, "", w, "")}, one},
 		"name in pieces":           {[]string{piece(0, "a", "get_", ""), piece(0, "", "weather", paris)}, one},
-		"name in a namespace":      {[]string{piece(0, "a", "functions."+w, paris)}, one},
+		"name in a namespace":      {[]string{piece(0, "a", "functions."+w+"<|channel|>json", paris)}, one},
 		"unknown name":             {[]string{piece(0, "a", "x.nope", "")}, "x.nope({})"},
 		"no arguments, then more":  {[]string{piece(0, "", "get_time", ""), piece(0, "", w, paris)}, "get_time({}) " + one},
 		"empty trailing call":      {[]string{piece(0, "a", w, paris), piece(1, "", "", "")}, one},

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/tidwall/gjson"
@@ -20,7 +21,7 @@ func (e *encoder) chatMessages(system string, messages []Message) []object {
 			o, unanswered = e.chatAnswer(m), m.Calls
 		case m.Role == RoleTool:
 			if o = append(o, field{"tool_call_id", e.callID(m.CallID)}); e.changes.has(namedResults) {
-				o = append(o, field{"name", unanswered[0].Name})
+				o = append(o, field{"name", e.callName(unanswered[0].Name)})
 			}
 			unanswered = unanswered[1:]
 		case len(m.Images) > 0:
@@ -45,15 +46,15 @@ func (e *encoder) chatAnswer(m Message) object {
 		o = o.with("content", raw("null"))
 	}
 	// Another model's messages lack what this one demands, so they get stand-ins.
-	if e.changes.has(fillReasoning) && o.index("reasoning_content") < 0 {
-		o = append(o, field{"reasoning_content", " "})
+	if e.changes.has(fillReasoning) && !e.changes.has(unechoed("reasoning_content")) && o.index("reasoning_content") < 0 {
+		o = append(o, field{"reasoning_content", cmp.Or(e.own(m.Opaque, "reasoning").Str, " ")})
 	}
 	if len(m.Calls) == 0 {
 		return o
 	}
 	calls := make([]object, len(m.Calls))
 	for i, call := range m.Calls {
-		function := object{{"name", call.Name}, {"arguments", call.arguments()}}
+		function := object{{"name", e.callName(call.Name)}, {"arguments", call.arguments()}}
 		calls[i] = append(object{{"id", e.callID(call.ID)}, {"type", "function"}, {"function", function}}, e.echo(call.Opaque)...)
 	}
 	if e.changes.has(fillSignature) && calls[0].index("extra_content") < 0 {

@@ -19,13 +19,13 @@ import (
 
 func TestBaseURLs(t *testing.T) {
 	for base, want := range map[string]string{
-		" http://llm.test/v1// ":                    "http://llm.test/v1/chat/completions",
+		"http://llm.test/v1//":                      "http://llm.test/v1/chat/completions",
 		"http://llm.test":                           "http://llm.test/chat/completions",
 		"https://llm.test/v1/chat/completions/?v=1": "https://llm.test/v1/chat/completions?v=1",
 		"http://llm.test/a%2Fb/v1/responses":        "http://llm.test/a%2Fb/v1/responses",
 	} {
 		s := serve(says("Hi"))
-		if got := ask(s.client(llm.Config{BaseURL: base}), question()); got.err != nil || s.last.URL.String() != want {
+		if got := ask(s.client(llm.Config{BaseURL: " " + base + "\n"}), question()); got.err != nil || s.last.URL.String() != want {
 			t.Errorf("%q: got %v at %s", base, got.err, s.last.URL)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/goagent/go-agent/internal/text"
 )
 
 // idLength is the only one that Mistral takes. Other servers take any.
@@ -103,6 +105,21 @@ func (e *encoder) callID(id string) string {
 		return digest(id)[:idLength]
 	}
 	return id
+}
+
+// callName returns name in a form that servers take back, even if the model made it up.
+func (e *encoder) callName(name string) string {
+	const longest = 64
+	safe := strings.Map(func(r rune) rune {
+		if isNotAlphanumeric(r) && r != '-' {
+			return '_'
+		}
+		return r
+	}, text.Head(name, longest))
+	if safe != name && offered(e.req.Tools, name) {
+		return name
+	}
+	return cmp.Or(safe, "_")
 }
 
 func isNotAlphanumeric(r rune) bool {

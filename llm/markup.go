@@ -79,7 +79,7 @@ func (m *markup) matchOpening() {
 
 // matchFirstWord lets prose that only mentions a tag flow on.
 func (m *markup) matchFirstWord(word string) {
-	if m.likely = strings.Contains("{[<", word) || offered(m.tools, word); m.likely {
+	if m.likely = word == "{" || word == "[" || word == "<" || offered(m.tools, word); m.likely {
 		return
 	}
 	if !slices.ContainsFunc(m.tools, func(t Tool) bool { return strings.HasPrefix(t.Name, word) }) {

@@ -38,7 +38,7 @@ func TestHistoryForStrictServers(t *testing.T) {
 	ask(s.client(llm.Config{}), llm.Request{Messages: []llm.Message{
 		llm.User("a"), {Role: llm.RoleAssistant, Text: " "}, {Role: llm.RoleUser, Text: "b", Images: picture},
 		{Role: llm.RoleAssistant, Text: "Half an", Thinking: "private", Notes: failed},
-		{Role: llm.RoleAssistant, Calls: []llm.Call{{ID: "1", Name: "f", Malformed: "private"}, {ID: "2", Name: "f"}}},
+		{Role: llm.RoleAssistant, Calls: []llm.Call{{ID: "1", Name: "f", Malformed: "private"}, {ID: "2", Name: "f.天"}}},
 		{Role: llm.RoleTool, CallID: "1", Images: picture, Notes: llm.Notes{Links: []string{"private"}}},
 		{Role: llm.RoleTool, CallID: "2", Text: "r"},
 		llm.User("c"), {Role: llm.RoleAssistant, Text: "Cut", Notes: failed},
@@ -46,7 +46,7 @@ func TestHistoryForStrictServers(t *testing.T) {
 	const image = `{"type":"image_url","image_url":{"url":"data:image/png;base64,cG5n"}}`
 	const want = `[{"role":"user","content":[{"type":"text","text":"a\n\nb"},` + image + `]},` +
 		`{"role":"assistant","content":"Half an\n\n","tool_calls":[{"id":"1","type":"function","function":{"name":"f","arguments":"{}"}},` +
-		`{"id":"2","type":"function","function":{"name":"f","arguments":"{}"}}]},` +
+		`{"id":"2","type":"function","function":{"name":"f__","arguments":"{}"}}]},` +
 		`{"role":"tool","content":"(no output)","tool_call_id":"1"},{"role":"tool","content":"r","tool_call_id":"2"},` +
 		`{"role":"user","content":[{"type":"text","text":"These images are part of the tool results above.\n\nc"},` + image + `]}]`
 	if got := s.sent().Get("messages").Raw; got != want {

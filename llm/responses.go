@@ -59,7 +59,7 @@ func (e *encoder) outputItems(m Message, answer object) []object {
 		items = append(items, answer)
 	}
 	for _, call := range m.Calls {
-		items = append(items, object{{"type", "function_call"}, {"call_id", e.callID(call.ID)}, {"name", call.Name}, {"arguments", call.arguments()}})
+		items = append(items, object{{"type", "function_call"}, {"call_id", e.callID(call.ID)}, {"name", e.callName(call.Name)}, {"arguments", call.arguments()}})
 	}
 	return items
 }

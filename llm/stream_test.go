@@ -133,7 +133,8 @@ func TestWaiting(t *testing.T) {
 		"keep-alives, then text": {every(50*time.Second, ": ping\n\n", 4, data(chunkHi)), false, 200 * time.Second},
 		"slow thinking":          {every(50*time.Second, delta(`{"reasoning":"hm"}`), 20, data(chunkHi)), false, 1000 * time.Second},
 		"open after [DONE]":      {held(content("Hi"), done), false, 100 * time.Millisecond},
-		"open after the finish":  {held(data(chunkHi)), false, 3 * time.Second},
+		"open after the finish":  {held(content("Hi"), finish("stop")), false, 3 * time.Second},
+		"finish on every piece":  {answer{parts: []string{data(strings.Replace(chunkHi, "Hi", "H", 1))}, then: every(9*time.Second, content("i"), 1, done).then}, false, 9 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -173,8 +174,10 @@ func TestASlowCallerIsNoStall(t *testing.T) {
 func TestLeavingAndCancelling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := serve(every(time.Second, content("la "), 1000))
-		for range s.client(llm.Config{}).Stream(t.Context(), question()) {
-			break
+		for _, err := range s.client(llm.Config{}).Stream(t.Context(), question()) {
+			if err == nil {
+				break
+			}
 		}
 		if s.last.Context().Err() == nil || len(s.requests) != 1 {
 			t.Error("the request outlived the loop")

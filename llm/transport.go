@@ -34,15 +34,16 @@ func (c *Client) exchange(ctx context.Context, d draft, r *reply) error {
 		if frame, err = stream.RecvRaw(); err != nil {
 			break
 		}
-		if err = decode(r, gjson.ParseBytes(frame)); r.finish != "" {
-			w.hurry(usageWait)
-		}
+		// Some servers put a finish reason on every piece, so only one that comes alone is the end.
+		before := r.size
+		err = decode(r, gjson.ParseBytes(frame))
+		w.expectEnd(r.finish != "" && r.size == before)
 	}
 	r.flush()
 	switch broke := errors.Is(err, errBroken) || errors.Is(err, errStalled); {
 	case r.ended && err == nil, h.frames.done:
 		w.drain()
-	case r.finish != "" && (broke || errors.Is(err, io.EOF)):
+	case r.finish != "" && (broke || errors.Is(err, io.EOF)): // whole, though [DONE] never came
 	case errors.Is(err, io.EOF):
 		return incomplete("the stream ended early")
 	default:

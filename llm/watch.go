@@ -34,6 +34,7 @@ type watch struct {
 	progressed func() bool
 
 	since    time.Time // of the last progress
+	endBy    time.Time
 	timer    *time.Timer
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -68,7 +69,11 @@ func (w *watch) Read(p []byte) (int, error) {
 	if w.progressed() {
 		w.since = time.Now()
 	}
-	w.timer.Reset(min(w.silence, w.patience-time.Since(w.since)))
+	wait := min(w.silence, w.patience-time.Since(w.since))
+	if !w.endBy.IsZero() {
+		wait = min(wait, time.Until(w.endBy))
+	}
+	w.timer.Reset(wait)
 	n, err := w.ReadCloser.Read(p)
 	w.timer.Stop()
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -89,8 +94,14 @@ func (w *watch) blame(err error) error {
 	return fmt.Errorf("%w: %w for %v; if the model is just slow, raise idle_timeout", ErrIncomplete, errStalled, wait)
 }
 
-// hurry shortens the wait for what is left.
-func (w *watch) hurry(wait time.Duration) { w.patience = min(w.patience, wait) }
+// expectEnd says whether the reply is over, so that what is left gets only a short wait.
+func (w *watch) expectEnd(over bool) {
+	if !over {
+		w.endBy = time.Time{}
+	} else if w.endBy.IsZero() {
+		w.endBy = time.Now().Add(usageWait)
+	}
+}
 
 // drain reads to the end of the body, unless the server keeps it open.
 func (w *watch) drain() {
