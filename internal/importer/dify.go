@@ -49,6 +49,10 @@ func fromDify(doc gjson.Result, credentials []parameter, o Options) *Tool {
 		localised(field(description, "llm"), o.Locale), localised(field(description, "human"), o.Locale),
 		localised(description, o.Locale), localised(field(doc, "identity", "label"), o.Locale))
 
+	if len(field(doc, "parameters").Array())+len(credentials) > declared.MaxParameters {
+		t.Err = errTooMany
+		return t
+	}
 	var properties declared.Object
 	var required, names []string
 	for _, spec := range field(doc, "parameters").Array() {

@@ -5,6 +5,7 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -22,6 +23,8 @@ import (
 )
 
 const maxFile = 16 << 20
+
+var errTooMany = errors.New("it has more parameters than the limit of 1,000")
 
 // Options is what the user adds to a file.
 type Options struct {

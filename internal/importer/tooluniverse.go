@@ -58,6 +58,9 @@ func (t *Tool) fromREST(fields gjson.Result) error {
 	if r.URL == "" {
 		return errors.New("it has no fields.endpoint")
 	}
+	if len(field(fields, "params").Map()) > declared.MaxParameters {
+		return errTooMany
+	}
 	t.HTTP, t.ReadOnly, t.Timeout, t.Retries = r, true, 30*time.Second, 2
 
 	for name, value := range entries(field(fields, "params")) {

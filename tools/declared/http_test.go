@@ -36,6 +36,7 @@ func TestRequests(t *testing.T) {
 		{`http: {url: "${URL}/x/{a}"}`, `{"a": "10.1/é ?#", "b": [1, "&"], "c": 12345678901234567890}`, "GET /x/10.1%2F%C3%A9%20%3F%23?b=1&b=%26&c=12345678901234567890"},
 		{`http: {url: "${URL}/x?q=eq.{a}&n={b}&s=你 好"}`, `{"a": "1&admin=1"}`, "GET /x?q=eq.1%26admin%3D1&s=%E4%BD%A0%20%E5%A5%BD"},
 		{`http: {url: "${URL}/x/{a}"}`, `{}`, "GET /x"},
+		{`http: {url: "${URL}/x/{a}", method: DELETE}`, `{}`, `Error: "a" is part of the path, so it needs a value`},
 		{`http: {url: "${URL}/{a}/x"}`, `{}`, `Error: "a" is part of the path, so it needs a value`},
 		{`http: {url: "${URL}/x/{a}", method: delete}`, `{"a": ""}`, `Error: "a" is part of the path, so it needs a value`},
 		{`http: {url: "${URL}/x/{a}"}`, `{"a": "b/../../admin"}`, `Error: an argument cannot put ".." in the path`},

@@ -2,6 +2,7 @@ package declared_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,11 @@ import (
 	"github.com/goagent/go-agent/tools"
 	"github.com/goagent/go-agent/tools/declared"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // unless the command line gives another
+	m.Run()
+}
 
 type vars = map[string]string
 

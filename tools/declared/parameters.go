@@ -11,21 +11,26 @@ import (
 	"github.com/goagent/go-agent/internal/text"
 )
 
+// MaxParameters is the most parameters that a tool file may have.
+const MaxParameters = 1000
+
 // schema returns the parameters with what people leave out and providers need.
 func (f *File) schema() json.RawMessage {
-	s := Object(`{"type":"object"}`)
+	var keywords fields
+	keywords.add("type", `"object"`)
 	for key, value := range f.Parameters.all() {
-		if value.Type != gjson.Null {
-			s.Set(key, json.RawMessage(value.Raw))
+		if key != "type" && value.Type != gjson.Null {
+			keywords.add(key, value.Raw)
 		}
 	}
+	s := Object(keywords.String())
 	if !s.get("properties").Exists() {
 		s.Set("properties", Object("{}"))
 	}
 	for name, property := range Object(s.get("properties").Raw).all() {
-		listed := slices.ContainsFunc(s.get("required").Array(), func(r gjson.Result) bool { return r.Str == name })
 		if flag := property.Get("required"); flag.IsBool() { // as JSON Schema once had it
 			s, _ = sjson.DeleteBytes(s, "properties."+gjson.Escape(name)+".required")
+			listed := slices.ContainsFunc(s.get("required").Array(), func(r gjson.Result) bool { return r.Str == name })
 			if flag.Bool() && !listed {
 				s, _ = sjson.SetBytes(s, "required.-1", name)
 			}
@@ -49,6 +54,9 @@ func (f *File) checkParameters() error {
 	bare := len(f.Parameters.keys()) > 0 && !kind.Exists() && !f.takesArguments() && !f.Parameters.get("properties").Exists()
 	if bare || kind.Exists() && kind.Str != "object" {
 		return mistake("parameters", "parameters must be the schema of an object, such as {type: object, properties: {text: {type: string}}}")
+	}
+	if len(f.properties()) > MaxParameters {
+		return mistake("parameters", "a tool may have up to %d parameters", MaxParameters)
 	}
 	types := []string{"string", "integer", "number", "boolean", "array", "object", "null"}
 	for name, property := range Object(f.Parameters.get("properties").Raw).all() {

@@ -151,10 +151,11 @@ func encodeForm(object Object) string {
 }
 
 // address fills in the URL. An argument that is not given takes its query field
-// with it, or its path segment if that is the last.
+// with it, or the last segment of a GET's path. Any other method would then act
+// on a whole collection.
 func (r *Request) address(f filler) (*url.URL, error) {
 	path, query := cutQuery(r.URL)
-	if i := strings.LastIndexByte(path, '/'); i >= 0 {
+	if i := strings.LastIndexByte(path, '/'); i >= 0 && r.method() == http.MethodGet {
 		if name, ok := placeholder(path[i+1:]); ok && !f.args[name].Exists() {
 			path = path[:i]
 		}

@@ -64,10 +64,10 @@ func (r *runner) command() proc.Command {
 		Env: map[string]string{"AGENT_TOOL": r.Name, "AGENT_CWD": cwd, "PYTHONUTF8": "1"},
 	}
 	if r.Dir != "" {
-		c.Dir = from(r.folder, r.withHome(r.Dir))
+		c.Dir = from(r.folder, withHome(r.Dir))
 	}
 	for _, word := range r.Command {
-		c.Args = append(c.Args, r.withHome(word))
+		c.Args = append(c.Args, withHome(word))
 	}
 	for name, value := range r.Env {
 		if expanded := expand(value, r.getenv); expanded != "" || value == "" {
@@ -77,10 +77,10 @@ func (r *runner) command() proc.Command {
 	return c
 }
 
-func (r *runner) withHome(path string) string {
+func withHome(path string) string {
 	rest, ok := strings.CutPrefix(path, "~/")
 	if home, err := os.UserHomeDir(); ok && err == nil {
-		return filepath.Join(home, rest)
+		return home + "/" + rest // not Join, which would tidy what may be a line of shell
 	}
 	return path
 }
