@@ -8,7 +8,6 @@ import (
 
 	"github.com/goagent/go-agent/agent"
 	"github.com/goagent/go-agent/internal/styled"
-	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
 )
 
@@ -92,42 +91,3 @@ func (m *model) play(label string, turn func(context.Context) Turn, draft string
 func (m *model) echo(question string) {
 	m.transcript.Print(styled.Bold.Text(question).Hang(promptMark(), m.frames.width)...)
 }
-
-// replay prints the latest turns of a conversation that is resumed.
-func (m *model) replay(messages []llm.Message) {
-	const turns, questionBytes = 3, 600
-	first, found := len(messages), 0
-	for first > 0 && found < turns {
-		if first--; isQuestion(messages[first]) {
-			found++
-		}
-	}
-	if first > 0 {
-		m.transcript.Note("Earlier turns are not shown; /export saves them all.")
-	}
-	calls := map[string]llm.Call{}
-	for _, msg := range messages[first:] {
-		switch {
-		case isQuestion(msg):
-			if head := text.Head(msg.Text, questionBytes); head != msg.Text {
-				msg.Text = head + "…"
-			}
-			m.transcript.Begin()
-			m.echo(msg.Text)
-		case msg.Role == llm.RoleTool:
-			end := agent.ToolEnd{Call: calls[msg.CallID]}
-			if end.Result.Text = msg.Text; msg.Notes.Failed {
-				end.Result.Err = errors.New(msg.Text)
-			}
-			m.transcript.Event(end)
-		default:
-			for _, call := range msg.Calls {
-				calls[call.ID] = call
-			}
-			m.transcript.Event(agent.Message{Message: msg})
-		}
-	}
-	m.transcript.End()
-}
-
-func isQuestion(m llm.Message) bool { return m.Role == llm.RoleUser && !m.Notes.Generated }

@@ -106,7 +106,7 @@ func mentioned(mention string) (path string, ok bool) {
 			break
 		}
 		path = expandHome(mention[:end])
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return path, true
 		}
 	}

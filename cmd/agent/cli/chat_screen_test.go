@@ -199,7 +199,7 @@ func TestChatEndsOnASignal(t *testing.T) {
 			if _, after, _ := strings.Cut(w.Raw(), "\x1b[?2004l"); !strings.Contains(after, "--resume") {
 				t.Errorf("the terminal was not restored: %q", w.Raw())
 			}
-			w.chat("-c").see("❯ question\n\nHalf")
+			w.chat("-c").see("❯ question\n\nHalf\n\n· This answer is unfinished.")
 		})
 	}
 }
