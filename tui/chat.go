@@ -62,7 +62,7 @@ type Turn = iter.Seq2[agent.Event, error]
 // An Approver is an [agent.Agent.Approve].
 type Approver = func(context.Context, tools.Call) bool
 
-// ErrNotSent, wrapped by a turn's error, puts the question back in the input.
+// ErrNotSent puts the question back in the input, if a turn's error wraps it.
 var ErrNotSent = errors.New("the message was not sent")
 
 // Status is what the chat shows about its conversation.

@@ -71,7 +71,7 @@ func headingStyle(level int) styled.Style {
 // isRule also takes a heading's underline, whose text has been drawn already.
 func isRule(s string) bool {
 	s = strings.TrimSpace(s)
-	return len(s) >= 3 && strings.Contains("-*_=", s[:1]) && strings.Trim(s, s[:1]+" \t") == "" && strings.Count(s, s[:1]) >= 3
+	return len(s) >= 3 && strings.ContainsAny(s[:1], "-*_=") && strings.Trim(s, s[:1]+" \t") == "" && strings.Count(s, s[:1]) >= 3
 }
 
 // run counts the copies of c that s starts with.

@@ -31,8 +31,18 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 	)
 })
 
-// parse returns the paragraph of one line, or nil if it is blank.
-func parse(source string) ast.Node { return inlineParser().ParseStringSource(source).FirstChild() }
+// parse returns the paragraph of one line. It returns nil if the line is blank, or
+// has so many marks that pairing them, in quadratic time, would stall the screen.
+func parse(source string) ast.Node {
+	if marks(source) > 8*maxMarks {
+		return nil
+	}
+	return inlineParser().ParseStringSource(source).FirstChild()
+}
+
+func marks(s string) int {
+	return strings.Count(s, "*") + strings.Count(s, "_") + strings.Count(s, "[") + strings.Count(s, "~")
+}
 
 func children(parent ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
@@ -49,10 +59,10 @@ func children(parent ast.Node) iter.Seq[ast.Node] {
 // control character, which styled.Text drops like any other.
 func inline(source string, style styled.Style) styled.Text {
 	source = strings.TrimSpace(source)
-	if len(source) > 8*maxSpan { // only in a table's cell; some inputs take the parser quadratic time
-		return style.Text(source)
+	if paragraph := parse(source); paragraph != nil {
+		return appendInline(nil, paragraph, []byte(source), style)
 	}
-	return appendInline(nil, parse(source), []byte(source), style)
+	return style.Text(source)
 }
 
 func appendInline(t styled.Text, parent ast.Node, source []byte, style styled.Style) styled.Text {

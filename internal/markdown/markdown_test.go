@@ -136,6 +136,7 @@ var streams = map[string][2]string{
 	"table":     {"|a|b|\n|-|-|\n", "| 上海 | **21** |\n"},
 	"list":      {"", "- an *item* of the list\n"},
 	"paragraph": {"a stray *star ", "more **words** here "},
+	"stars":     {"", "*a _b [c "},
 	"Chinese":   {"", "没有空格的很长的一段话，"},
 	"base64":    {"", "QUJDREVGR0hJSktMTU5PUA"},
 }

@@ -12,8 +12,12 @@ import (
 	"github.com/goagent/go-agent/internal/text"
 )
 
-// maxSpan is how many bytes an opening mark, such as "**", waits for its partner.
-const maxSpan = 2048
+// An opening mark, such as "**", waits for its partner through so many bytes and
+// so many other marks.
+const (
+	maxSpan  = 2048
+	maxMarks = 48
+)
 
 // A paragraph is one line of prose. Line breaks are kept, as models mean them.
 type paragraph struct {
@@ -32,7 +36,10 @@ func (r *Renderer) addToParagraph(source string) {
 	for _, row := range rows[:len(rows)-1] {
 		r.emit(row.String())
 	}
-	p.tail = rows[len(rows)-1]
+	if p.tail = rows[len(rows)-1]; len(p.tail.Plain()) > 2*maxSpan { // characters of no width never fill it
+		r.emit(p.tail.String())
+		p.tail = nil
+	}
 }
 
 func (r *Renderer) endParagraph(source string) {
@@ -72,7 +79,7 @@ func settled(source string) (n int) {
 			if before == ' ' && char != ' ' || isCJK(before) && isCJK(char) && unicode.IsLetter(char) {
 				n = i
 			}
-			if len(source)-i < maxSpan && mayOpen(before, source[i:]) {
+			if len(source)-i < maxSpan && mayOpen(before, source[i:]) && marks(source[i:]) <= maxMarks {
 				return orForced(n, source)
 			}
 		}
