@@ -11,18 +11,25 @@ import (
 	"github.com/goagent/go-agent/internal/retry"
 )
 
-var errNotAPI = errors.New("the server answered with a web page; check the base URL, which for most servers ends in /v1")
+var (
+	errDone   = errors.New("[DONE]") // go-openai gives io.EOF for this and for a cut-off body alike
+	errNotAPI = errors.New("the server answered with a web page; check the base URL, which for most servers ends in /v1")
+)
 
-// frames reads any body, whether events, JSON or lines of JSON, and gives out
-// one "data:" line for each object in it, which is all that go-openai can take.
+// separator comes before each frame, as in RFC 7464. It also keeps go-openai from
+// taking a line that starts with {"error": for its own, and losing the message.
+const separator = "\x1e"
+
+// frames reads any body, whether events, JSON or lines of JSON, and gives out the
+// objects in it on clean "data:" lines, which is all that go-openai can take.
 type frames struct {
-	done bool // the server sent [DONE]
-	log  func(frame []byte)
+	log func(frame []byte)
 
 	body    *bufio.Reader
 	secrets []string
 	next    func() ([]byte, error)
 	out     bytes.Buffer
+	err     error // to follow out
 
 	long, rest []byte // a line longer than the buffer; what follows a lone CR
 	data       []byte // an event's lines, while they are not yet JSON
@@ -36,18 +43,40 @@ func newFrames(body io.Reader, secrets []string) *frames {
 }
 
 func (f *frames) Read(p []byte) (int, error) {
+	if f.out.Len() == 0 && f.err == nil {
+		f.fill()
+	}
 	if f.out.Len() == 0 {
-		frame, err := f.next()
-		if err != nil {
-			return 0, err
-		}
-		f.log(frame)
-		// The space keeps go-openai from taking {"error": for its own, and losing the message.
-		f.out.WriteString("data:{ ")
-		f.out.Write(frame[1:])
-		f.out.WriteByte('\n')
+		return 0, f.err
 	}
 	return f.out.Read(p)
+}
+
+// fill writes one line, of the next frame and of all that arrived with it, since
+// go-openai runs three regular expressions on every line.
+func (f *frames) fill() {
+	for f.out.Len() == 0 || f.arrived() {
+		var frame []byte
+		if frame, f.err = f.next(); f.err != nil {
+			break
+		}
+		if f.log(frame); f.out.Len() == 0 {
+			f.out.WriteString("data:")
+		}
+		f.out.WriteString(separator)
+		f.out.Write(frame)
+	}
+	if f.out.Len() > 0 {
+		f.out.WriteByte('\n')
+	}
+}
+
+// arrived reports whether a whole line of data is next in the buffer.
+func (f *frames) arrived() bool {
+	buffered, _ := f.body.Peek(f.body.Buffered())
+	line, _, whole := bytes.Cut(bytes.TrimLeft(buffered, "\r\n"), []byte("\n"))
+	data, isData := bytes.CutPrefix(line, []byte("data:"))
+	return whole && isData && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{"))
 }
 
 // sniff picks a reader by the first bytes, as Content-Type is often wrong.
@@ -87,9 +116,8 @@ func (f *frames) value() ([]byte, error) {
 			nest.step(c)
 			f.data = append(f.data, c)
 		case c == '[':
-			next, _ := f.body.Peek(1)
-			if f.done = string(next) == "D"; f.done { // as in [DONE]
-				return nil, io.EOF
+			if next, _ := f.body.Peek(1); string(next) == "D" { // as in [DONE]
+				return nil, errDone
 			}
 		}
 	}
@@ -131,8 +159,7 @@ func (f *frames) event() ([]byte, error) {
 				f.data = append(f.data, value...)
 			case string(value) == "[DONE]":
 				f.log(value)
-				f.done = true
-				return nil, io.EOF
+				return nil, errDone
 			case !bytes.HasPrefix(value, []byte("{")): // a keep-alive
 			case valid(value):
 				return value, nil // some servers put no blank line between events

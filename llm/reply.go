@@ -23,7 +23,6 @@ type reply struct {
 	usage          Usage
 
 	finish        string // the finish reason, in lower case
-	ended         bool   // no more can follow
 	size, flushed int    // bytes taken so far, and at the last flush
 }
 

@@ -118,8 +118,7 @@ func (r *reply) readResponse(response gjson.Result, status string) error {
 	}
 	r.count(response.Get("usage"))
 	r.finishWith(cmp.Or(response.Get("incomplete_details.reason").Str, response.Get("status").Str, status))
-	r.ended = true
-	return r.check()
+	return cmp.Or(r.check(), errDone)
 }
 
 func (r *reply) readItem(index string, item gjson.Result) {

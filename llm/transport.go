@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
@@ -29,19 +30,23 @@ func (c *Client) exchange(ctx context.Context, d draft, r *reply) error {
 		return err
 	}
 	defer stream.Close()
-	for err == nil && !r.ended {
-		var frame []byte
-		if frame, err = stream.RecvRaw(); err != nil {
+	for err == nil {
+		var line []byte
+		if line, err = stream.RecvRaw(); err != nil {
 			break
 		}
-		// Some servers put a finish reason on every piece, so only one that comes alone is the end.
-		before := r.size
-		err = decode(r, gjson.ParseBytes(frame))
-		w.expectEnd(r.finish != "" && r.size == before)
+		for frame := range strings.SplitSeq(string(line[len(separator):]), separator) {
+			// Some servers put a finish reason on every piece, so only one that comes alone is the end.
+			before := r.size
+			if err = decode(r, gjson.Parse(frame)); err != nil {
+				break
+			}
+			w.expectEnd(r.finish != "" && r.size == before)
+		}
 	}
 	r.flush()
 	switch broke := errors.Is(err, errBroken) || errors.Is(err, errStalled); {
-	case r.ended && err == nil, h.frames.done:
+	case errors.Is(err, errDone):
 		w.drain()
 	case r.finish != "" && (broke || errors.Is(err, io.EOF)): // whole, though [DONE] never came
 	case errors.Is(err, io.EOF):
@@ -56,9 +61,8 @@ func (c *Client) exchange(ctx context.Context, d draft, r *reply) error {
 // library's types cannot hold, and turns any answer into clean frames or an [Error].
 type hook struct {
 	*Client
-	draft  draft
-	watch  *watch
-	frames *frames
+	draft draft
+	watch *watch
 }
 
 type rawStream interface {
@@ -93,14 +97,14 @@ func (h *hook) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.frames = newFrames(resp.Body, h.secrets)
+	frames := newFrames(resp.Body, h.secrets)
 	if h.cfg.Log != nil {
-		h.frames.log = func(frame []byte) { h.log("< %s", frame) }
+		frames.log = func(frame []byte) { h.log("< %s", frame) }
 	}
 	resp.Body = struct {
 		io.Reader
 		io.Closer
-	}{h.frames, resp.Body}
+	}{frames, resp.Body}
 	return resp, nil
 }
 
