@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/goagent/go-agent/internal/text"
 )
@@ -78,4 +79,13 @@ func write(path string, data []byte, flush func(*os.File) error) error {
 		_ = os.Remove(tmp.Name())
 	}
 	return err
+}
+
+// ExpandHome does for a leading ~ what a shell would. It tidies nothing else, as
+// s may be any argument of a command.
+func ExpandHome(s string) string {
+	if home, err := os.UserHomeDir(); err == nil && (s == "~" || strings.HasPrefix(s, "~/")) {
+		return home + s[1:]
+	}
+	return s
 }

@@ -183,9 +183,7 @@ func (c *Connection) readRoots() (*x509.CertPool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(cmp.Or(c.set.Getenv("HOME"), c.set.Getenv("USERPROFILE")), rest)
-	} else if !filepath.IsAbs(path) {
+	if path = files.ExpandHome(path); !filepath.IsAbs(path) {
 		path = filepath.Join(c.set.Dir, path)
 	}
 	pem, err := files.ReadText(path, maxCAFile)

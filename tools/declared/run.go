@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/proc"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/tools"
@@ -64,10 +65,10 @@ func (r *runner) command() proc.Command {
 		Env: map[string]string{"AGENT_TOOL": r.Name, "AGENT_CWD": cwd, "PYTHONUTF8": "1"},
 	}
 	if r.Dir != "" {
-		c.Dir = from(r.folder, withHome(r.Dir))
+		c.Dir = from(r.folder, files.ExpandHome(r.Dir))
 	}
 	for _, word := range r.Command {
-		c.Args = append(c.Args, withHome(word))
+		c.Args = append(c.Args, files.ExpandHome(word))
 	}
 	for name, value := range r.Env {
 		if expanded := expand(value, r.getenv); expanded != "" || value == "" {
@@ -75,14 +76,6 @@ func (r *runner) command() proc.Command {
 		}
 	}
 	return c
-}
-
-func withHome(path string) string {
-	rest, ok := strings.CutPrefix(path, "~/")
-	if home, err := os.UserHomeDir(); ok && err == nil {
-		return home + "/" + rest // not Join, which would tidy what may be a line of shell
-	}
-	return path
 }
 
 // from resolves a path that may be relative to folder.

@@ -184,7 +184,7 @@ func (c *conversation) Export(path string) (string, error) {
 	if len(messages) == 0 {
 		return "", session.ErrEmpty
 	}
-	path = expandHome(cmp.Or(path, c.ID()+".md"))
+	path = files.ExpandHome(cmp.Or(path, c.ID()+".md"))
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return "", cmp.Or(err, fmt.Errorf("%s exists already; give another name, as in /export FILE", path))
 	}

@@ -27,13 +27,13 @@ func (d desktop) Prompts() []string {
 
 func (d desktop) Paths(prefix string) (paths []string) {
 	dir, start := filepath.Split(prefix)
-	entries, _ := os.ReadDir(expandHome(cmp.Or(dir, "."))) // a folder that cannot be read completes to nothing
+	entries, _ := os.ReadDir(files.ExpandHome(cmp.Or(dir, "."))) // a folder that cannot be read completes to nothing
 	for _, entry := range entries {
 		name := entry.Name()
 		if !strings.HasPrefix(name, start) || start == "" && name[0] == '.' {
 			continue
 		}
-		if info, err := os.Stat(expandHome(dir + name)); err == nil && info.IsDir() {
+		if info, err := os.Stat(files.ExpandHome(dir + name)); err == nil && info.IsDir() {
 			name += "/"
 		}
 		paths = append(paths, dir+name)
@@ -105,7 +105,7 @@ func mentioned(mention string) (path string, ok bool) {
 		if rest := mention[end:]; len(rest) > 1 && rest[0] == '.' && !isEnd(rune(rest[1])) {
 			break
 		}
-		path = expandHome(mention[:end])
+		path = files.ExpandHome(mention[:end])
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return path, true
 		}
@@ -116,14 +116,4 @@ func mentioned(mention string) (path string, ok bool) {
 // looksLikePath tells @src/main.go from the @ of a name or a decorator.
 func looksLikePath(mention string) bool {
 	return strings.ContainsAny(strings.TrimRight(mention, "."), `./\`)
-}
-
-// expandHome does for a path typed in the chat what a shell would have done.
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return path
 }

@@ -113,10 +113,7 @@ func (x *mcpExpander) text(s string) string {
 }
 
 func (x *mcpExpander) path(s string) string {
-	if home, err := os.UserHomeDir(); err == nil && (s == "~" || strings.HasPrefix(s, "~/")) {
-		return home + x.text(s[1:])
-	}
-	return x.text(s)
+	return files.ExpandHome(x.text(s))
 }
 
 // note passes over folders, addresses and short words, which results need unmasked.
