@@ -15,13 +15,16 @@ const (
 	maxHighlight = 1024 // bytes in a line; longer ones are data, and slow to lex
 )
 
-// A codeBlock is a fenced one. Its rows have no margin, padding or wrapping, so
+// A codeBlock is a fenced one, or a displayed formula. Its rows have no margin, padding or wrapping, so
 // that they copy as they were written.
 type codeBlock struct {
 	open   bool
 	fence  string
 	indent int
-	lexer  chroma.Lexer
+	// A block of Markdown may hold blocks, which models fence no differently.
+	nests bool
+	inner int // how many are open
+	lexer chroma.Lexer
 	// opening is the line that began a comment or string that is still open.
 	// It is all the context that the next line needs.
 	opening string
@@ -30,11 +33,18 @@ type codeBlock struct {
 func (r *Renderer) startCode(line string) bool {
 	content := strings.TrimSpace(line)
 	n := max(run(content, '`'), run(content, '~'))
-	if n < 3 || strings.Contains(content[n:], "`") {
+	fence, info := content[:n], content[n:]
+	switch {
+	case content == "$$":
+		fence, info = "$$", ""
+	case content == `\[`:
+		fence, info = `\]`, ""
+	case n < 3 || strings.Contains(info, "`"):
 		return false
 	}
-	r.code = codeBlock{open: true, fence: content[:n], indent: indentOf(line)}
-	language, _, _ := strings.Cut(text.Line(content[n:], 24), " ")
+	language, _, _ := strings.Cut(text.Line(info, 24), " ")
+	nests := strings.EqualFold(language, "markdown") || strings.EqualFold(language, "md")
+	r.code = codeBlock{open: true, fence: fence, indent: indentOf(line), nests: nests}
 	if language != "" {
 		r.code.lexer = lexers.Get(language)
 		language = " " + language + " "
@@ -47,13 +57,32 @@ func (r *Renderer) startCode(line string) bool {
 }
 
 func (r *Renderer) codeLine(line string) {
-	c := &r.code
-	if content := strings.TrimSpace(line); run(content, c.fence[0]) == len(content) && len(content) >= len(c.fence) && indentOf(line) < c.indent+4 {
+	c, content := &r.code, strings.TrimSpace(line)
+	n := run(content, c.fence[0])
+	switch {
+	case c.isFormula():
+		if strings.Contains(content, c.fence) {
+			if content != c.fence {
+				r.emitBare(content)
+			}
+			r.endCode()
+			return
+		}
+	case n < len(c.fence) || indentOf(line) >= c.indent+4:
+	case n < len(content):
+		if c.nests && !strings.Contains(content[n:], "`") {
+			c.inner++
+		}
+	case c.inner > 0:
+		c.inner--
+	default:
 		r.endCode()
 		return
 	}
 	r.emitBare(c.highlight(unindent(line, c.indent)))
 }
+
+func (c *codeBlock) isFormula() bool { return c.fence == "$$" || c.fence == `\]` }
 
 func (r *Renderer) endCode() {
 	if r.code.open {

@@ -34,6 +34,11 @@ func TestLayout(t *testing.T) {
 		"not markup":       {"3~5 级, 6~8 级 List<T>\na | b\n2 * 3 a_b_c &lt; \\*", "3~5 级, 6~8 级 List<T>\na | b\n2 * 3 a_b_c < *"},
 		"code in a list":   {"- run\n  ```make\n  all:\n  \techo a line that is longer than the screen\n\n  ```\n- next", "• run\n── make ────────────────\nall:\n\techo a line that is longer than the screen\n\n" + rule + "\n• next"},
 		"fence in a fence": {"````\n```\n**x**\n```\n````", rule + "\n```\n**x**\n```\n" + rule},
+		"Markdown fence":   {"```md\n```sh\nls\n```\n```\n**x**", "── md ──────────────────\n```sh\nls\n```\n" + rule + "\nx"},
+		"arithmetic":       {"2*3*4 x**2+y**2\n(a+b)*c*(d)\n算2*3得六，4*5\n\\vec{a}_{i}+b_{j}", "2*3*4 x**2+y**2\n(a+b)*c*(d)\n算2*3得六，4*5\n\\vec{a}_{i}+b_{j}"},
+		"file names":       {"__init__.py __len__()\n匹配*.txt和*.md", "__init__.py __len__()\n匹配*.txt和*.md"},
+		"formula":          {"$$\na \\\\\n- b\n$$\n\\[\nc \\]\n**x**", rule + "\na \\\\\n- b\n" + rule + "\n" + rule + "\nc \\]\n" + rule + "\nx"},
+		"code in a table":  {"|a|b|\n|-|-|\n|`x|y`|z|", "a   │ b\n────┼──\nx|y │ z"},
 		"unclosed fence":   {"```\nx", rule + "\nx\n" + rule},
 		"indented code":    {"a\n\n    *x*\n      - y\nb", "a\n\n*x*\n  - y\nb"},
 		"table":            {"| 城市 | °C |\n|---|--:|\n| 上海 | 8 |\n| a\\|b | 21 |\nafter", "城市 │ °C\n─────┼───\n上海 │  8\na|b  │ 21\n\nafter"},
@@ -57,6 +62,11 @@ func TestStyles(t *testing.T) {
 		"**注意：**Go 很快":                        styled.Bold.Render("注意："),
 		"用**`go`**吧":                          styled.Bold.And(styled.Cyan).Render("go"),
 		"这是~~（旧的）~~内容":                        styled.Struck.Render("（旧的）"),
+		"Hyper**T**ext":                       styled.Bold.Render("T"),
+		"**f**(x)":                            styled.Bold.Render("f"),
+		"这是*重点*.":                             styled.Italic.Render("重点"),
+		"a __b__.":                            styled.Bold.Render("b"),
+		"**API：**这是**重点**":                    styled.Bold.Render("API：") + "这是" + styled.Bold.Render("重点"),
 		"a *b* c":                             styled.Italic.Render("b"),
 		long + "**" + long + "end** more":     styled.Bold.Render(long + "end"),
 		"```go\nfunc f() {}\n```":             styled.Magenta.Render("func"),
@@ -94,7 +104,7 @@ func TestLive(t *testing.T) {
 func document() *rapid.Generator[string] {
 	pieces := rapid.SampledFrom([]string{
 		"\n", "\n", "\n\n", " ", "  ", "\t", "word ", "汉字", "。", "“", "👩‍🔬", "*", "**", "_", "~~", "`", "```", "```go\n", "# ", "> ", "- ", "1. ",
-		"|", "|a|b|\n|-|-|\n", "---", "[", "](", ")", "<", ">", "<br>", "\\", "https://a.b/c", "/*", strings.Repeat("long text ", 14), strings.Repeat("很长", 30),
+		"|", "|a|b|\n|-|-|\n", "---", "$$", "2", "[", "](", ")", "<", ">", "<br>", "\\", "https://a.b/c", "/*", strings.Repeat("long text ", 14), strings.Repeat("很长", 30),
 		"\x1b]52;c;aGk=\a", "\u009b2J", "\r", "&#27;[2J", "&#x9b;", "&#7;", "&#13;", "&#x202e;", "[a](&#27;c)", "<http://a/&#27;c>",
 	})
 	return rapid.Map(rapid.SliceOfN(pieces, 0, 60), func(s []string) string { return strings.Join(s, "") })

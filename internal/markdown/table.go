@@ -100,6 +100,9 @@ func splitCells(line string) []string {
 // parseRow keeps surplus cells in the last column, where GitHub would drop them.
 func (t *table) parseRow(line string, style styled.Style) []styled.Text {
 	cells, last := splitCells(line), len(t.columns)-1
+	if len(cells) > len(t.columns) {
+		cells = splitCells(escapeCode(line))
+	}
 	if len(cells) > last {
 		cells = append(cells[:last], strings.Join(cells[last:], " | "))
 	}
@@ -108,6 +111,15 @@ func (t *table) parseRow(line string, style styled.Style) []styled.Text {
 		row[i] = inline(cell, style)
 	}
 	return row
+}
+
+// escapeCode escapes each "|" between backticks, as models forget to.
+func escapeCode(line string) string {
+	parts := strings.Split(line, "`")
+	for i := 1; i < len(parts)-1; i += 2 {
+		parts[i] = strings.ReplaceAll(strings.ReplaceAll(parts[i], `\|`, "|"), "|", `\|`)
+	}
+	return strings.Join(parts, "`")
 }
 
 // drawTable draws the rows that wait. If more may follow, it leaves slack for
