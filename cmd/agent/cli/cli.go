@@ -31,9 +31,14 @@ var errReported = errors.New("failed")
 // built-in ones, and returns the exit code. A tool replaces a built-in one of
 // the same name.
 func Main(own ...tools.Tool) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // listening would undo nohup
+		stoppers = append(stoppers, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	// Only another Ctrl-C cuts the clean-up short: a terminal that closes can hang up twice.
+	defer context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })()
 	// A closed stdout must be an error, not death, so that child processes are stopped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

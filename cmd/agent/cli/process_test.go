@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/goagent/go-agent/llm"
@@ -154,6 +155,28 @@ func TestInterruptKeepsTheQuestionAndThePartialAnswer(t *testing.T) {
 	_ = cmd.Wait()
 	if got := r.stored(); cmd.ProcessState.ExitCode() != exitInterrupted || len(got) != 2 || strings.TrimSpace(got[1].Text) != "half" {
 		t.Errorf("%v, having stored %+v", cmd.ProcessState, got)
+	}
+}
+
+func TestNohupOutlastsAHangUp(t *testing.T) {
+	hungUp := make(chan struct{})
+	asked := make(chan struct{}, 1)
+	r := newRig(t, func(wireMessage, []byte) string {
+		asked <- struct{}{}
+		<-hungUp
+		return "say whole"
+	})
+	var out bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", `trap "" HUP; exec agent hi`)
+	cmd.Env, cmd.Stdout = r.env, &out
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	<-asked
+	_ = cmd.Process.Signal(syscall.SIGHUP)
+	close(hungUp)
+	if err := cmd.Wait(); err != nil || out.String() != "whole\n" {
+		t.Errorf("%v, having printed %q", err, &out)
 	}
 }
 
