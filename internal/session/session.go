@@ -50,9 +50,9 @@ func (s *Session) SetSystem(prompt string) {
 	s.configure(history.Settings{System: prompt, Model: s.Settings().Model})
 }
 
-// KeepModel notes that the user chose ModelName, so that it is used on resuming.
-func (s *Session) KeepModel() {
-	s.configure(history.Settings{System: s.Settings().System, Model: s.ModelName})
+// KeepModel notes that the user chose a model, so that it is used on resuming.
+func (s *Session) KeepModel(name string) {
+	s.configure(history.Settings{System: s.Settings().System, Model: name})
 }
 
 // configure leaves saving to the next question, so that no empty conversation is stored.

@@ -158,10 +158,10 @@ func (c *conversation) Resume(ctx context.Context, id string) error {
 		return err
 	}
 	m := *c.model.Load()
-	if name := resumed.Settings().Model; name != "" && name != m.name {
+	if name := resumed.Settings().Model; name != "" && name != c.app.fullName(m) {
 		var err error
-		if m, err = c.app.openModel(ctx, name); err != nil {
-			return fmt.Errorf("%w; to go on with another model, run agent --resume %s -m MODEL", err, id)
+		if m, err = c.app.openKeptModel(ctx, &resumed); err != nil {
+			return err
 		}
 	}
 	*c.Session = resumed
@@ -174,7 +174,7 @@ func (c *conversation) SetModel(ctx context.Context, name string) error {
 	m, err := c.app.openModel(ctx, name)
 	if err == nil {
 		c.use(m)
-		c.KeepModel()
+		c.KeepModel(c.app.fullName(m))
 	}
 	return err
 }
