@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -75,10 +76,13 @@ func (f *format) extract(answer string) (string, error) {
 		if err != nil {
 			continue
 		}
-		if !f.checker.Valid(value) {
-			value, err = f.checker.Fit(value)
+		if f.checker.Valid(value) {
+			return string(value), nil
 		}
-		return string(value), err
+		// Fit's repairs suit a tool's arguments. Here they would change the answer:
+		// {"items": [1]} would pass for a list by being put inside one.
+		_, err = f.checker.Fit(value)
+		return "", cmp.Or(err, errors.New("a value is missing, or is not of the type that the schema gives"))
 	}
 	return "", errors.New("it is not JSON")
 }
