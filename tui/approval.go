@@ -38,10 +38,10 @@ func (m *model) approve(ctx context.Context, call tools.Call) bool {
 			return
 		}
 		// Printed, not live, so that arguments of any length can be scrolled through.
-		arguments := draw.Arguments(m.Safe, string(call.Args))
-		m.transcript.Print(append([]string{styled.Yellow.Render("? ") + styled.Bold.Render(call.Name) + " needs approval"}, arguments...)...)
+		rows := draw.Approval(m.Safe, call)
+		m.transcript.Print(rows...)
 		m.approval = &approval{tool: call.Name, answer: answer}
-		for _, row := range arguments {
+		for _, row := range rows[1:] {
 			m.approval.rows += 1 + styled.Width(row)/m.frames.width
 		}
 		m.awaitPause()

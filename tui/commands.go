@@ -66,29 +66,29 @@ func parseCommand(draft string) (c *command, argument string, err error) {
 	}
 }
 
-func commandRows(list []command) (rows []string) {
-	for _, c := range list {
-		rows = append(rows, helpRow(strings.TrimSpace(c.name+" "+c.argument), c.summary))
-	}
-	return rows
-}
+func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.argument) }
 
-func helpRow(name, summary string) string {
-	return "  " + styled.Pad(styled.Cyan.Render(name), 15, 0) + " " + styled.Faint.Render(summary)
-}
+// helpName is the start of a row of help.
+func helpName(name string) string { return "  " + styled.Pad(styled.Cyan.Render(name), 15, 0) + " " }
 
 func (m *model) help(string) {
-	m.transcript.Print(commandRows(commands())...)
-	m.transcript.Print(
-		helpRow("Enter", "Send; during a reply, queue"),
-		helpRow("Ctrl-J", `New line; so do Alt-Enter, Shift-Enter and \ then Enter`),
-		helpRow("Esc, Ctrl-C", "Stop the turn"),
-		helpRow("Up, Down", "Earlier prompts"),
-		helpRow("@path", "Attach a file"),
-		helpRow("Tab", "Complete a command or a path"),
-		helpRow("Ctrl-O", "Unfold thinking, and tools' arguments and results"),
-		helpRow("Ctrl-G", "Write in $EDITOR"),
-		helpRow("Ctrl-L", "Clear the window"),
-		helpRow("Ctrl-D", "Leave"),
-	)
+	var rows []string
+	add := func(name, summary string) {
+		rows = append(rows, styled.Faint.Text(summary).Hang(helpName(name), m.frames.width)...)
+	}
+	for _, c := range commands() {
+		add(c.usage(), c.summary)
+	}
+	rows = append(rows, "")
+	add("Enter", "Send; during a reply, queue")
+	add("Ctrl-J", `New line; so do Alt-Enter, Shift-Enter and \ then Enter`)
+	add("Esc, Ctrl-C", "Stop the turn")
+	add("Up, Down", "Earlier prompts")
+	add("@path", "Attach a file")
+	add("Tab", "Complete a command or a path")
+	add("Ctrl-O", "Unfold thinking, and tools' arguments and results")
+	add("Ctrl-G", "Write in $EDITOR")
+	add("Ctrl-L", "Clear the window")
+	add("Ctrl-D", "Leave")
+	m.transcript.Print(rows...)
 }

@@ -84,7 +84,11 @@ func (m *model) footer(width, height int) []string {
 		return []string{"  " + styled.Faint.Render(m.hint)}
 	}
 	if menu := commandsFor(m.input.text); len(menu) > 0 {
-		return commandRows(menu[:min(len(menu), max(1, height-4))])
+		rows := make([]string, min(len(menu), max(1, height-4)))
+		for i := range rows {
+			rows[i] = helpName(menu[i].usage()) + styled.Faint.Render(menu[i].summary)
+		}
+		return rows
 	}
 	keys := ""
 	if m.job != nil {

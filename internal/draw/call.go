@@ -16,6 +16,7 @@ import (
 	"github.com/goagent/go-agent/internal/styled"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
+	"github.com/goagent/go-agent/tools"
 )
 
 // running is a call that has started and not ended.
@@ -46,7 +47,7 @@ func (t *Transcript) endCall(ev agent.ToolEnd) {
 	}
 	row := t.callRow(mark, ev.Call, t.summarise(ev.Call), outcome.String())
 	details := func() {
-		rows := append([]string{row}, Arguments(t.Safe, cmp.Or(ev.Call.Malformed, string(ev.Call.Args)))...)
+		rows := append([]string{row}, arguments(t.Safe, cmp.Or(ev.Call.Malformed, string(ev.Call.Args)))...)
 		t.add(block, append(rows, quoted(styled.Faint, t.Safe(result.Text))...)...)
 	}
 	if t.open {
@@ -86,9 +87,15 @@ func (t *Transcript) callRow(mark string, call llm.Call, summary, outcome string
 	return styled.Cut(row+outcome, t.Width)
 }
 
-// Arguments returns all of a JSON object, a member to a row, with nothing cut
+// Approval returns what the user must see before allowing a call.
+func Approval(safe func(string) string, call tools.Call) []string {
+	title := styled.Yellow.Render("? ") + styled.Bold.Render(call.Name) + " needs approval"
+	return append([]string{title}, arguments(safe, string(call.Args))...)
+}
+
+// arguments returns all of a JSON object, a member to a row, with nothing cut
 // and nothing invisible.
-func Arguments(safe func(string) string, object string) (rows []string) {
+func arguments(safe func(string) string, object string) (rows []string) {
 	parsed := gjson.Parse(object)
 	if !gjson.Valid(object) || !parsed.IsObject() {
 		return quoted(styled.Plain, safe(reveal(object)))

@@ -51,7 +51,7 @@ func TestAnyCardIsARectangleThatFits(t *testing.T) {
 }
 
 func TestArgumentsHideNothing(t *testing.T) {
-	got := Arguments(text.Clean, `{"a\nb": "x\u202e\r\u00a0\ufe0f\udb40\udc41 ", "n": "1", "list": [1, {"k": "`+"\u200b"+`"}], "script": "ls\n  path: \"fake\""}`)
+	got := arguments(text.Clean, `{"a\nb": "x\u202e\r\u00a0\ufe0f\udb40\udc41 ", "n": "1", "list": [1, {"k": "`+"\u200b"+`"}], "script": "ls\n  path: \"fake\""}`)
 	want := `  a⟨U+000A⟩b: "x⟨U+202E⟩⟨U+000D⟩⟨U+00A0⟩⟨U+FE0F⟩⟨U+E0041⟩ "
   n: "1"
   list: [1,{"k":"⟨U+200B⟩"}]

@@ -168,8 +168,8 @@ func TestNoControlSequenceReachesTheTerminal(t *testing.T) {
 }
 
 func TestOneShotOnATerminal(t *testing.T) {
-	w := newWindow(t, `call chart {} && guarded {}`, "manual").run("go")
-	w.see("✓ chart", "╯\nRun guarded with {}?")
+	w := newWindow(t, `call chart {} && guarded {"text":"a\u200bb"}`, "manual").run("go")
+	w.see("✓ chart", "╯\n? guarded needs approval\n  text: \"a⟨U+200B⟩b\"\nRun it? [y/N]")
 	w.Type("y\r")
 	w.say("# Title\n这是**“重点”**内容")
 	w.see("✓ guarded", "Title\n这是“重点”内容")

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 
 	"github.com/goagent/go-agent/agent"
+	"github.com/goagent/go-agent/internal/draw"
 	"github.com/goagent/go-agent/internal/session"
-	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
 	"github.com/goagent/go-agent/tools"
 )
@@ -81,8 +82,8 @@ func (a *app) approver() func(context.Context, tools.Call) bool {
 	told := map[string]bool{}
 	return func(ctx context.Context, call tools.Call) bool {
 		if a.canAsk() {
-			args, _ := text.JSON(call.Args) // the pipeline made them
-			return a.confirm(ctx, fmt.Sprintf("Run %s with %s?", call.Name, args))
+			err := draw.NewScreen(a.stderr.(*os.File), a.getenv).Draw(draw.Approval(a.safe, call), draw.Frame{})
+			return err == nil && a.confirm(ctx, "Run it?")
 		}
 		if !told[call.Name] {
 			told[call.Name] = true
