@@ -5,7 +5,7 @@ import "strings"
 // The tables are strings of "|key=value" so that they cost nothing at start-up.
 const (
 	// Cities whose one stored Chinese name may not be the one that people type.
-	englishNames = "|东京=Tokyo|東京=Tokyo|东京都=Tokyo|大阪=Osaka|京都=Kyoto|横滨=Yokohama|名古屋=Nagoya|福冈=Fukuoka|札幌=Sapporo" +
+	englishNames = "|北京=Beijing|东京=Tokyo|東京=Tokyo|东京都=Tokyo|大阪=Osaka|京都=Kyoto|横滨=Yokohama|名古屋=Nagoya|福冈=Fukuoka|札幌=Sapporo" +
 		"|首尔=Seoul|汉城=Seoul|釜山=Busan|平壤=Pyongyang|台北=Taipei|高雄=Kaohsiung|澳门=Macau|乌兰巴托=Ulaanbaatar" +
 		"|曼谷=Bangkok|清迈=Chiang Mai|河内=Hanoi|胡志明=Ho Chi Minh City|吉隆坡=Kuala Lumpur|雅加达=Jakarta|马尼拉=Manila" +
 		"|新德里=New Delhi|孟买=Mumbai|迪拜=Dubai|伊斯坦布尔=Istanbul|开罗=Cairo|开普敦=Cape Town" +
@@ -33,6 +33,10 @@ const (
 		"|CA SK=Saskatchewan|CA YT=Yukon" +
 		"|AU ACT=Australian Capital Territory|AU NSW=New South Wales|AU NT=Northern Territory|AU QLD=Queensland" +
 		"|AU SA=South Australia|AU TAS=Tasmania|AU VIC=Victoria|AU WA=Western Australia|"
+
+	provinces = "|anhui|安徽|fujian|福建|gansu|甘肃|guangdong|广东|guangxi|广西|guizhou|贵州|hainan|海南|hebei|河北" +
+		"|heilongjiang|黑龙江|henan|河南|hubei|湖北|hunan|湖南|jiangsu|江苏|jiangxi|江西|liaoning|辽宁|ningxia|宁夏" +
+		"|qinghai|青海|shaanxi|陕西|shandong|山东|shanxi|山西|sichuan|四川|xinjiang|新疆|yunnan|云南|zhejiang|浙江|"
 )
 
 func lookUp(table, key string) string {
@@ -57,4 +61,15 @@ func stateName(countryCode, abbreviation string) string {
 	return lookUp(states, countryCode+" "+strings.ToUpper(abbreviation))
 }
 
-func isState(name string) bool { return strings.Contains(strings.ToLower(states), "="+fold(name)+"|") }
+// stateCountry returns the code of the country that has a state or province of this name, if any has.
+func stateCountry(name string) string {
+	if strings.Contains(provinces, "|"+fold(name)+"|") {
+		return "CN"
+	}
+	for entry := range strings.SplitSeq(states, "|") {
+		if key, state, _ := strings.Cut(entry, "="); state != "" && fold(state) == fold(name) {
+			return key[:2]
+		}
+	}
+	return ""
+}

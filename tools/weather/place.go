@@ -73,11 +73,6 @@ func (p place) isVast() bool {
 	return p.Population >= 1_000_000 && (strings.HasPrefix(p.Feature, "PCL") || p.Feature == "CONT" || p.Feature == "ADM1")
 }
 
-// borrowsStateName is true of California in Maryland, but not of New York or Washington.
-func (p place) borrowsStateName(name string) bool {
-	return isState(name) && p.Feature != "PPLC" && fold(p.Admin1) != fold(name)
-}
-
 // isCalled is true of Frankfurt am Main for Frankfurt, but not of Bathinda for Bath.
 func (p place) isCalled(name string) bool {
 	rest, ok := strings.CutPrefix(fold(p.Name), fold(name))

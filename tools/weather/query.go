@@ -42,7 +42,7 @@ func (q query) String() string {
 }
 
 // readings returns q, then the ways to read a part of its name as an area:
-// "White Plains NY", "广东省深圳市", "日本东京".
+// "White Plains NY", "Portland Oregon USA", "广东省深圳市", "日本东京".
 func (q query) readings() []query {
 	all := []query{q}
 	add := func(name string, areas ...string) {
@@ -52,6 +52,9 @@ func (q query) readings() []query {
 	if scriptOf(q.name) != "zh" {
 		for cut := len(words) - 1; cut >= max(1, len(words)-2); cut-- {
 			add(strings.Join(words[:cut], " "), strings.Join(words[cut:], " "))
+		}
+		if cut := len(words) - 2; cut >= 1 {
+			add(strings.Join(words[:cut], " "), words[cut:]...)
 		}
 		return all
 	}
@@ -89,6 +92,18 @@ func (q query) filter(places []place) []place {
 	return places
 }
 
+// meansState reports whether the query is for a state rather than for p, its
+// namesake. "California, US" is; "New York" and "Victoria, Canada" are not.
+func (q query) meansState(p place) bool {
+	country := stateCountry(q.name)
+	if country == "" || p.Feature == "PPLC" || foldArea(p.Admin1) == fold(q.name) {
+		return false
+	}
+	return !slices.ContainsFunc(q.qualifiers(), func(area string) bool {
+		return p.CountryCode != country || !p.inCountry(foldArea(area))
+	})
+}
+
 func (p place) inCountry(country string) bool {
 	code := countryCode(country)
 	return country == foldArea(p.Country) || code == p.CountryCode ||
@@ -123,7 +138,10 @@ func fold(s string) string {
 // foldArea also drops a last word that says what kind of area it is.
 func foldArea(s string) string {
 	s = strings.TrimPrefix(fold(s), "the ")
-	for _, kind := range []string{" province", " state", " county", " prefecture", " municipality", " region", "省", "市", "自治区", "区", "县"} {
+	for _, kind := range []string{
+		" province", " state", " county", " prefecture", " municipality", " autonomous region", " region",
+		"省", "市", "壮族自治区", "回族自治区", "维吾尔自治区", "自治区", "特别行政区", "区", "县",
+	} {
 		if bare, ok := strings.CutSuffix(s, kind); ok && bare != "" {
 			return bare
 		}
@@ -155,7 +173,7 @@ func spellings(name string) []string {
 	if scriptOf(name) != "zh" {
 		return []string{name}
 	}
-	if bare := strings.TrimRight(name, "市区县"); bare != name && len([]rune(bare)) > 1 {
+	if bare := strings.TrimRight(strings.TrimSuffix(name, "特别行政区"), "市区县"); bare != name && len([]rune(bare)) > 1 {
 		return []string{name, bare}
 	}
 	return []string{name, name + "市"}

@@ -34,8 +34,10 @@ func (s *service) resolve(ctx context.Context, in placeArgs) (place, error) {
 			return place{}, err
 		}
 		if len(found) == 0 {
-			elsewhere = distinct(namesakes)
-			break
+			if elsewhere == nil {
+				elsewhere = distinct(namesakes)
+			}
+			continue
 		}
 		p, err := choose(q, found)
 		if i := slices.IndexFunc(found, point.near); err != nil && in.hasCoordinates() && i >= 0 {
@@ -128,7 +130,7 @@ func choose(q query, places []place) (place, error) {
 	}
 	top, bare := places[0], len(q.qualifiers()) == 0
 	switch {
-	case top.isVast(), bare && top.borrowsStateName(q.name):
+	case top.isVast(), q.meansState(top):
 		return place{}, fmt.Errorf("%q is a large area. Ask the user which city in it they mean, or whether it is one of these:%s", q, list(places))
 	case bare && !slices.ContainsFunc(places, func(p place) bool { return !p.isVillage() }):
 		return place{}, fmt.Errorf("%q matches only villages. For a city, try its English name. Otherwise ask the user which they mean, and give its region:%s", q, list(places))

@@ -42,6 +42,8 @@ Suzhou|苏州|PPLA2|CN|China|Jiangsu|中国 江苏|6700000
 Suzhou|宿州|PPLA2|CN|China|Anhui|中国 安徽|1600000
 Nanshan|南山|PPLA4|CN|China|Guangdong|中国 广东 深圳|0
 Guangdong|广东|PPL|CN|China|Yunnan|中国 云南|0
+Nanning|南宁|PPLA|CN|China|Guangxi|中国 广西|3800000
+Victoria||PPLA|CA|Canada|British Columbia||290000
 Hong Kong|香港|PCLS|HK||||7400000
 Hong Kong|香港|PPLC|HK||||7000000`
 
@@ -122,7 +124,16 @@ func TestPlaces(t *testing.T) {
 		`"伦敦"`:                                      "London, England",
 		`"上海"`:                                      "上海, 中国 (",
 		`"上海市, China"`:                              "上海, 中国 (",
-		`"广东"`:                                      `Error: "广东" matches only villages`,
+		`"广东"`:                                      `Error: "广东" is a large area`,
+		`"Guangdong","country_code":"CN"`:           `Error: "Guangdong, CN" is a large area`,
+		`"California","country_code":"US"`:          `Error: "California, US" is a large area`,
+		`"California, MD"`:                          "California, Maryland",
+		`"Victoria, Canada"`:                        "Victoria, British Columbia",
+		`"New York, US"`:                            "New York, United States (9.00",
+		`"Dongjing"`:                                `Error: "Dongjing" matches only villages`,
+		`"Paris Texas USA"`:                         texas,
+		`"广西壮族自治区南宁市"`:                              "南宁, 广西",
+		`"香港特别行政区"`:                                 "香港, HK (",
 		`"Suzhou"`:                                  `Error: "Suzhou" could be several`,
 		`"Suzhou, Jiangsu Province"`:                "Suzhou, Jiangsu",
 		`"Suzhou","region":"安徽省"`:                   "Suzhou, Anhui",
