@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/net/html"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/simplifiedchinese"
@@ -30,6 +31,7 @@ func site(t *testing.T, handler http.HandlerFunc) func(path, offset string) tool
 
 func TestContent(t *testing.T) {
 	const chinese, nihongo = "今天的天气很好，我们一起去公园散步，然后在湖边喝茶。", "今日は天気がいいので、みんなで公園を散歩してからお茶を飲みます。"
+	english := strings.Repeat("This is the story of the people in the town and of the things that they did there. ", 8)
 	longHead := func(s string) string {
 		return "<html><head><style>" + strings.Repeat("p{margin:0} ", 400) + "</style></head><body><p>" + s + "</p></body></html>"
 	}
@@ -41,7 +43,11 @@ func TestContent(t *testing.T) {
 		"GBK":        {"text/html", in(simplifiedchinese.GBK, longHead(chinese)), chinese},
 		"Shift_JIS":  {"text/html", in(japanese.ShiftJIS, longHead(nihongo)), nihongo},
 		"UTF-8":      {"text/html", longHead(chinese), chinese},
+		"one accent": {"text/html", "<p>" + english + "café</p>", "there. café"},
+		"Latin-1":    {"text/html", "<p>" + english + "caf\xe9</p>", "there. café"},
 		"GBK text":   {"text/plain; charset=gb2312", in(simplifiedchinese.GBK, chinese), chinese},
+		"no charset": {"text/plain", in(simplifiedchinese.GBK, chinese), "the server names no charset"},
+		"base":       {"text/html", `<base href="https://a.example/v2/"><p>Read <a href="next">on</a>.</p>`, "[on](https://a.example/v2/next)"},
 		"JSON":       {"application/ld+json", `{"a": "<b>é</b>"}`, `{"a": "<b>é</b>"}`},
 		"controls":   {"text/plain", "BM is\x1b[2J text", "BM is[2J text"},
 		"unlabelled": {"application/octet-stream", "just words", "just words"},
@@ -139,14 +145,30 @@ func TestMarkdownIsNotVastlyLargerThanThePage(t *testing.T) {
 	}
 }
 
+func TestDeepPagesKeepTheirTextInOrder(t *testing.T) {
+	var body, want string
+	for i := range 300 {
+		body = fmt.Sprintf("<div><p>before%d</p>%s<p>after%[1]d</p></div>", i, body)
+		want = fmt.Sprintf("before%d\n\n%safter%[1]d\n\n", i, want)
+	}
+	if got, err := extract([]byte(body), "text/html", &url.URL{}); err != nil || got != strings.TrimSpace(want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	doc, _ := html.Parse(strings.NewReader(body))
+	if flatten(doc, 0); isTaller(doc, maxDepth+smallTree+2) {
+		t.Error("the tree is still deep")
+	}
+}
+
 func BenchmarkPage(b *testing.B) {
 	for shape, part := range map[string]string{
 		"article": `<h2>Heading</h2><p>Some words, <a href="/next">a link</a> and <em>more</em> 文字. ` + strings.Repeat("And then a plain sentence. ", 10) + "</p>",
 		"table":   `<tr><td>name</td><td><a href="/next">a link</a></td><td>12.5</td></tr>`,
+		"deep":    `<p>Some words, <a href="/next">a link</a>, and then a plain sentence to go with it.</p>`,
 		"list":    `<li><a href="/next">a link</a> and some words about it, to go with it</li>`,
 	} {
 		for _, size := range []int{500_000, 5_000_000} {
-			open := map[string]string{"table": "<table><tr><th>a<th>b<th>c</tr>", "list": "<ul>"}[shape]
+			open := map[string]string{"table": "<table><tr><th>a<th>b<th>c</tr>", "list": "<ul>", "deep": strings.Repeat("<div>", 400)}[shape]
 			body := []byte("<html><title>T</title><article>" + open + strings.Repeat(part, size/len(part)))
 			b.Run(fmt.Sprint(shape, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(len(body)))

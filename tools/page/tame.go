@@ -9,9 +9,41 @@ import (
 )
 
 const (
+	maxDepth   = 48        // of elements, below which only small trees, such as a table, stay whole
+	smallTree  = 8         // levels
 	maxNesting = 8         // of quotes, lists and tables, each of which rewrites every line inside it
 	maxCells   = 1_000_000 // of all tables, with their spans and short rows filled out
 )
+
+// flatten lifts what lies too deep to follow its parent, keeping the text in
+// order. Readability reads all text once for each element around it.
+func flatten(n *html.Node, depth int) {
+	for child := n.FirstChild; child != nil; child = child.NextSibling {
+		if depth < maxDepth {
+			flatten(child, depth+1)
+			continue
+		}
+		deep := child.FirstChild
+		for deep != nil && !isTaller(deep, smallTree) {
+			deep = deep.NextSibling
+		}
+		for after := child.NextSibling; deep != nil; {
+			next := deep.NextSibling
+			child.RemoveChild(deep)
+			n.InsertBefore(deep, after)
+			deep = next
+		}
+	}
+}
+
+func isTaller(n *html.Node, levels int) bool {
+	for child := range n.ChildNodes() {
+		if levels == 0 || isTaller(child, levels-1) {
+			return true
+		}
+	}
+	return false
+}
 
 // tame turns into plain blocks whatever would make the Markdown vastly larger
 // than the page: one cell with a huge span is enough to use up all memory.
