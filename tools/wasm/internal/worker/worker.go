@@ -11,7 +11,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"runtime/metrics"
+	"runtime"
 	"time"
 )
 
@@ -90,7 +90,7 @@ func watchHeap(limit uint64) (stop func()) {
 }
 
 func heapSize() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+	var stats runtime.MemStats // package metrics would add to every program's start-up
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
 }
