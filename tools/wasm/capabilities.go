@@ -196,8 +196,9 @@ func (c *checker) that(ok bool, format, value string) {
 func (c *checker) host(pattern string) string {
 	host := strings.TrimSpace(pattern)
 	name := (&url.URL{Host: host}).Hostname()
-	c.that(name == "*" || isHostname(strings.TrimPrefix(name, "*.")), "%q is not a host; write one such as api.example.com or *.example.com", pattern)
-	return strings.TrimSuffix(strings.ToLower(host), ".")
+	valid := name == "*" || isHostname(strings.TrimPrefix(name, "*.")) && !slices.Contains(strings.Split(name, "."), "")
+	c.that(valid, "%q is not a host; write one such as api.example.com or *.example.com", pattern)
+	return strings.ToLower(host)
 }
 
 func (c *checker) method(method string) string {

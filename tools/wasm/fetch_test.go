@@ -23,7 +23,7 @@ const (
 )
 
 // mock starts a server, and returns settings that send every host of these tests to it.
-func mock(t *testing.T, handle http.HandlerFunc) (*httptest.Server, Settings) {
+func mock(t testing.TB, handle http.HandlerFunc) (*httptest.Server, Settings) {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)
 	set := Settings{Endpoints: map[string]string{}}

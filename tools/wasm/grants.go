@@ -132,7 +132,7 @@ func (r route) String() string {
 	if len(r.Methods) > 0 {
 		methods = strings.Join(r.Methods, ", ")
 	}
-	if r.Host == "*" {
+	if (&url.URL{Host: r.Host}).Hostname() == "*" {
 		where = "EVERY public host (" + where + ")"
 	}
 	return methods + " requests to " + where

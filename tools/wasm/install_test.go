@@ -81,6 +81,7 @@ func TestMistakesInCapabilities(t *testing.T) {
 		`[]`:                  "the file cannot be a JSON array",
 		`{"network": {"allowed_hosts": "a.test"}}`:                                      "network.allowed_hosts cannot be a JSON string",
 		`{"network": {"allowed_hosts": ["a.test/"]}}`:                                   `"a.test/" is not a host`,
+		`{"network": {"allowed_hosts": ["*.."]}}`:                                       "is not a host",
 		`{"network": {"allowed_hosts": ["*a.test"]}}`:                                   "is not a host",
 		`{"network": {"allowed_hosts": ["аpi.test"]}}`:                                  "is not a host",
 		`{"network": {"allowed_hosts": ["https://a.test"]}}`:                            "is not a host",

@@ -116,6 +116,7 @@ type pool struct {
 	closed bool
 }
 
+// get returns an idle worker with that set-up, or else a new one.
 func (pl *pool) get(ctx context.Context, setup worker.Setup) (*process, error) {
 	for {
 		p := pl.take(func(p *process) bool { return p.setup == setup })

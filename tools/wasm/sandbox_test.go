@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -174,6 +175,7 @@ func TestTheCacheMendsItself(t *testing.T) {
 	equal(t, r.install(echo(w.New()), "{}").run("{}"), "{}")
 }
 
+// BenchmarkCall calls the Rust tool that WASM_RUST_EXAMPLE names, or else a tiny one.
 func BenchmarkCall(b *testing.B) {
 	for _, start := range []string{"warm", "new process"} {
 		b.Run(start, func(b *testing.B) {
@@ -183,16 +185,18 @@ func BenchmarkCall(b *testing.B) {
 				module, err = os.ReadFile(file)
 				must(b, err)
 			}
-			// Nothing is granted, so the call ends with the refusal of its request.
-			r := newRig(b).install(module, "{}")
-			if start != "warm" {
-				r.Close()
-			}
+			r := newRig(b).install(module, `{"network": {"allowed_hosts": ["api.github.com"]},
+				"rate_limit": {"requests_per_minute": 1000000, "requests_per_hour": 1000000}}`)
+			server, _ := mock(b, func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprint(rw, `{"stargazers_count": 7}`) })
+			r.settings.Endpoints = map[string]string{"api.github.com": server.URL}
 			registry := r.registry()
 			for b.Loop() {
 				result := registry.Run(b.Context(), "probe", []byte(`{"action":"summary","repo":"a/b"}`))
-				if result.Err != nil {
-					contains(b, result.Text, "not granted")
+				must(b, result.Err)
+				if start != "warm" {
+					b.StopTimer()
+					r.workers.take(func(*process) bool { return true }).Stop()
+					b.StartTimer()
 				}
 			}
 		})

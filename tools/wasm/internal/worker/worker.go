@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 )
 
@@ -33,6 +34,10 @@ type parent struct{ pipe Pipe }
 func serve() {
 	p := &parent{Pipe{bufio.NewReader(os.Stdin), bufio.NewWriter(os.Stdout)}}
 	_, _ = os.Stdout.WriteString("\x00" + greeting)
+
+	// Reserving the guest's memory would start a collection, with nothing to collect.
+	usual := debug.SetGCPercent(-1)
+	time.AfterFunc(50*time.Millisecond, func() { debug.SetGCPercent(usual) })
 
 	setup := *p.receive().Setup
 	loaded := watchHeap(uint64(setup.Memory) + maxCompileHeap)
