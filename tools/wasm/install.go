@@ -91,6 +91,9 @@ func (s *Store) Inspect(ctx context.Context, from Source) (*Candidate, error) {
 		Grants: asked.grants, Hints: asked.hints,
 	}
 	if err := s.describe(ctx, from.File, &c.record); err != nil {
+		if c.record.SHA256 != old.SHA256 {
+			_ = os.RemoveAll(s.cacheDir(c.record))
+		}
 		return nil, fmt.Errorf("cannot install %s: %w", from.File, err)
 	}
 	c.record.Description = strings.TrimSpace(text.Clean(text.Head(cmp.Or(asked.description, c.record.Description), maxDescription)))

@@ -37,8 +37,11 @@ func TestWhatCannotRunIsRefusedAtInstall(t *testing.T) {
 		"schema passes the limit":            with(func(g *w.Guest) { g.Schema = big(maxSchema + 1) }),
 		"does not compile":                   w.New().Module(w.Code{drop}),
 	} {
-		_, err := newRig(t).inspect(module, "{}")
+		r := newRig(t)
+		_, err := r.inspect(module, "{}")
 		contains(t, fmt.Sprint(err), want)
+		left, _ := os.ReadDir(r.CacheDir)
+		equal(t, len(left), 0)
 	}
 }
 

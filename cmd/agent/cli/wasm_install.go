@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/tools"
@@ -23,7 +24,9 @@ type wasmInstall struct {
 
 func (a *app) installWASM(ctx context.Context, in wasmInstall) error {
 	store := a.wasmStore()
+	slow := time.AfterFunc(time.Second, func() { a.notify("compiling %s, which is done once", in.file) })
 	c, err := store.Inspect(ctx, wasm.Source{File: in.file, Name: in.name, Capabilities: in.capabilities})
+	slow.Stop()
 	if err != nil {
 		return usageError("%w", err)
 	}
