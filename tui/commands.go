@@ -72,9 +72,10 @@ func (c command) usage() string { return strings.TrimSpace(c.name + " " + c.argu
 func helpName(name string) string { return "  " + styled.Pad(styled.Cyan.Render(name), 15, 0) + " " }
 
 func (m *model) help(string) {
+	const narrowest = 30 // any less would leave no room beside the names
 	var rows []string
 	add := func(name, summary string) {
-		rows = append(rows, styled.Faint.Text(summary).Hang(helpName(name), m.frames.width)...)
+		rows = append(rows, styled.Faint.Text(summary).Hang(helpName(name), max(m.frames.width, narrowest))...)
 	}
 	for _, c := range commands() {
 		add(c.usage(), c.summary)

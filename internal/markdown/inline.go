@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,12 @@ import (
 )
 
 var inlineParser = sync.OnceValue(func() parser.Parser {
+	// A bare address ends at Chinese punctuation or "**", as no space may follow it.
+	const address = `(?:\*?[^\s<*“”\x{3000}-\x{303f}\x{ff00}-\x{ffef}])+`
+	links := extension.NewLinkifyParser(
+		extension.WithURLRegexp(regexp.MustCompile(`^(?:https?|ftp)://`+address)),
+		extension.WithWWWRegexp(regexp.MustCompile(`^www\.`+address)),
+	)
 	return parser.New(
 		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1)),
@@ -27,7 +34,7 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(parseDelimiter)), 500),
 			util.Prioritized[parser.InlineParser](strikethrough{}, 600),
 		),
-		parser.WithExtensions(extension.NewLinkifyParser()),
+		parser.WithExtensions(links),
 	)
 })
 
