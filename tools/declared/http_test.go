@@ -44,6 +44,7 @@ func TestRequests(t *testing.T) {
 		{`http: {url: "${URL}/x?a=fixed", query: {b: "${UNITS}", o: "${UNSET:-}"}}`, `{"a": "mine", "b": "mine"}`, "GET /x?a=fixed&b=metric"},
 		{`http: {url: "${URL}/x/{a}"}`, `{"a": "${KEY}{b}", "b": 1}`, "GET /x/%24%7BKEY%7D%7Bb%7D?b=1"},
 		{`http: {url: "${URL}/x?key=${KEY}", headers: {X-Echo: "Bearer ${KEY}"}}`, `{}`, "GET /x?key=[redacted] Bearer [redacted]"},
+		{`http: {url: "${URL}/x/{a}?api_key=k-123", body: {user: {token: t-456}}}`, `{"a": 1}`, `POST /x/1?api_key=[redacted] {"user":{"token":"[redacted]"}}`},
 		{`http: {url: "${URL}/x", headers: {X-Echo: "{a}"}}`, `{"a": "1\r\nX-Admin: 1"}`, "Error: the X-Echo header cannot hold a line break or a control character"},
 		{`http: {url: "${URL}/x/{a}", method: PUT}`, `{"a": 1, "b": {"n": "\"}"}}`, `PUT /x/1 {"b":{"n":"\"}"}}`},
 		{`http: {url: "${URL}", body: {in: ["{a}", "say {b}", "{c}"]}}`, `{"a": 1, "b": "\",\"x"}`, `POST / {"in":[1,"say \",\"x"]}`},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/goagent/go-agent/internal/files"
@@ -92,7 +93,8 @@ func (r *runner) result(output string, cut bool) string {
 	output = text.Redact(output, r.secrets...)
 	if cut && len(r.secrets) > 0 {
 		const longestEscape = len(`\u0000`)
-		output = text.Head(output, max(0, len(output)-longestEscape*len(r.secrets[0]))) + "\n[Cut]"
+		longest := slices.MaxFunc(r.secrets, func(a, b string) int { return len(a) - len(b) })
+		output = text.Head(output, max(0, len(output)-longestEscape*len(longest))) + "\n[Cut]"
 	}
 	return output
 }

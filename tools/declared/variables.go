@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/secret"
 )
 
 // Variables returns the names of the environment variables that f reads: those
@@ -70,45 +72,29 @@ func expand(s string, getenv func(string) string) string {
 }
 
 // secrets returns what must not reach the model: the values of f's variables,
-// and keys that were written into the file. Masking a word such as "metric" or
-// a home folder would only garble results.
-func (f *File) secrets(getenv func(string) string) (secrets []string) {
-	const shortestValue, shortestKey = 8, 12
+// and keys that were written into the file.
+func (f *File) secrets(getenv func(string) string) []string {
+	found := secret.InCommand(f.Command)
 	_, variables := f.Variables()
 	for _, name := range variables {
-		value := getenv(name)
-		public := slices.Contains([]string{"HOME", "USERPROFILE", "PWD", "PATH", "USER", "LANG", "TZ"}, name)
-		if !public && (len(value) >= shortestValue || namesSecret(name)) {
-			secrets = append(secrets, value, strings.TrimSpace(value))
-		}
+		found = append(found, secret.InVariable(name, getenv(name))...)
 	}
-	written := func(name, value string) {
-		if key := value[strings.LastIndexByte(value, ' ')+1:]; namesSecret(name) && len(key) >= shortestKey { // after any "Bearer "
-			secrets = append(secrets, key)
-		}
-	}
-	request := f.HTTP
-	if request == nil {
-		request = new(Request)
-	}
+	written := func(name, value string) { found = append(found, secret.InSetting(name, expand(value, getenv))...) }
+	request := cmp.Or(f.HTTP, new(Request))
+	written("", request.URL)
 	for _, values := range []map[string]string{f.Env, request.Headers} {
 		for name, value := range values {
 			written(name, value)
 		}
 	}
-	for _, object := range []Object{f.Settings, request.Query, request.Body} {
-		for name, value := range object.all() {
-			written(name, value.Str)
+	for objects := []Object{f.Settings, request.Query, request.Body}; len(objects) > 0; objects = objects[1:] {
+		for name, value := range objects[0].all() {
+			if written(name, value.Str); value.IsObject() {
+				objects = append(objects, Object(value.Raw))
+			}
 		}
 	}
-	// Longest first, or one that holds another would be masked only in part.
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	return secrets
-}
-
-func namesSecret(name string) bool {
-	return slices.ContainsFunc([]string{"key", "token", "secret", "pass", "auth", "cookie", "credential"},
-		func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
+	return sortedSet(found)
 }
 
 // withSettings adds the settings to a call's arguments. The model cannot give

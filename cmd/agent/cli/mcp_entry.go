@@ -13,7 +13,7 @@ import (
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
-	"github.com/goagent/go-agent/internal/text"
+	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/tools/mcp"
 )
 
@@ -116,11 +116,6 @@ func (x *mcpExpander) path(s string) string {
 	return files.ExpandHome(x.text(s))
 }
 
-// note passes over folders, addresses and short words, which results need unmasked.
 func (x *mcpExpander) note(variable, value string) {
-	const shortestKey = 12
-	isPlace := filepath.IsAbs(value) || strings.Contains(value, "://")
-	if text.NamesCredential(variable) || len(value) >= shortestKey && !isPlace {
-		x.secrets = append(x.secrets, strings.TrimSpace(value))
-	}
+	x.secrets = append(x.secrets, secret.InVariable(variable, value)...)
 }
