@@ -23,8 +23,8 @@ import (
 
 // What providers take in one request is not much more.
 const (
-	maxImage  = 5 << 20
-	maxImages = 8
+	maxImageBytes = 5 << 20
+	maxImages     = 8
 )
 
 // call never sends a request twice if the server may have acted on it.
@@ -37,8 +37,9 @@ func (c *Client) call(ctx context.Context, name string, args json.RawMessage) (t
 		var status atomic.Int32
 		result, err := l.call(context.WithValue(ctx, statusKey{}, &status), name, args)
 		if err == nil {
+			out, err := c.output(result)
 			l.refresh(ctx) // so that the next request has the tools that this call brought
-			return c.output(result)
+			return out, err
 		}
 		if !first || !isUnknownRequest(int(status.Load())) {
 			return tools.Output{}, explainStatus(err, int(status.Load()))
@@ -90,14 +91,15 @@ func (c *Client) output(result *sdk.CallToolResult) (tools.Output, error) {
 	var out tools.Output
 	var parts []string
 	attach := func(claimed string, data []byte) {
+		data = c.images.take(data)
 		// By its bytes, as one mislabelled image would fail every later request.
 		actual := http.DetectContentType(data)
-		if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, actual) && len(data) <= maxImage && len(out.Images) < maxImages {
+		if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, actual) && len(out.Images) < maxImages {
 			out.Images = append(out.Images, tools.Image{MediaType: actual, Data: data})
 			parts = append(parts, fmt.Sprintf("[Image %d]", len(out.Images)))
 			return
 		}
-		parts = append(parts, fmt.Sprintf("[Left out: %s. Only %d images of up to %s each can be shown.]", cmp.Or(claimed, actual), maxImages, text.Size(maxImage)))
+		parts = append(parts, fmt.Sprintf("[Left out: %s. Only %d images of up to %s in all can be shown.]", cmp.Or(claimed, actual), maxImages, text.Size(maxImageBytes)))
 	}
 	structured := verbatim(result.StructuredContent)
 	for _, content := range result.Content {

@@ -62,6 +62,7 @@ type Client struct {
 	server  Server
 	options Options
 	stamp   string // of the files behind the list
+	images  shelf
 
 	life    context.Context
 	end     context.CancelCauseFunc

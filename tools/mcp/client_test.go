@@ -47,8 +47,9 @@ func TestResults(t *testing.T) {
 		{`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"result":"hi"}}`, "hi", 0},
 		{`{"content":[{"type":"text","text":"Found 1."}],"structuredContent":{"ids":[7]}}`, "Found 1.\n{\"ids\":[7]}", 0},
 		{`{"content":[{"type":"image","mimeType":"image/jpeg","data":"` + png + `"}]}`, "[Image 1]", 1},
+		{`{"content":[{"data":"\u0069` + png[1:] + `","type":"image"}]}`, "[Image 1]", 1},
 		{`{"content":[{"type":"resource","resource":{"uri":"file:///a","blob":"` + png + `"}}]}`, "<file:///a>\n[Image 1]", 1},
-		{`{"content":[{"type":"audio","mimeType":"audio/wav","data":"AAAA"}]}`, "[Left out: audio/wav. Only 8 images of up to 5 MiB each can be shown.]", 0},
+		{`{"content":[{"type":"audio","mimeType":"audio/wav","data":"AAAA"}]}`, "[Left out: audio/wav. Only 8 images of up to 5 MiB in all can be shown.]", 0},
 		{`{"content":[{"type":"resource_link","name":"a","uri":"file:///a"},{"type":"resource","resource":{"uri":"b:","text":"B"}}]}`, "a <file:///a>\n<b:>\nB", 0},
 		{`{"content":[{"type":"text","text":"no such row"}],"isError":true}`, "Error: no such row", 0},
 	} {
@@ -64,6 +65,16 @@ func TestAFloodIsCutAndTheServerKept(t *testing.T) {
 	r := connect(t, s)
 	got := r.Run(t.Context(), "fake_flood", json.RawMessage(`{"with":"a\\u4e2d\\\"文"}`))
 	wantParts(t, got.Text, `a中"文a中`, "[Cut:")
+	if got := replyWith(t, r, hello); got.Err != nil || heard(s, "initialize") != 1 {
+		t.Errorf("after the flood: %v, and %d starts", got.Err, heard(s, "initialize"))
+	}
+}
+
+func TestAFloodOfRowsIsCutAndTheServerKept(t *testing.T) {
+	s := fake(t, "plain")
+	r := connect(t, s)
+	got := r.Run(t.Context(), "fake_flood", json.RawMessage(`{"with":"row\"},{\"type\":\"text\",\"text\":\""}`))
+	wantParts(t, got.Text, "row\nrow\n", "[Cut:")
 	if got := replyWith(t, r, hello); got.Err != nil || heard(s, "initialize") != 1 {
 		t.Errorf("after the flood: %v, and %d starts", got.Err, heard(s, "initialize"))
 	}

@@ -16,6 +16,10 @@ import (
 	"github.com/goagent/go-agent/internal/httpx"
 )
 
+// maxEvent bounds an event of many lines, which the wire sees one at a time. It
+// allows for the quotes that the wire adds.
+const maxEvent = 2 * maxMessage
+
 // dialURL tries streamable HTTP, and then SSE if the server does not know it.
 func (l *link) dialURL(protocol string) (session *sdk.ClientSession, err error) {
 	s := l.client.server
@@ -26,13 +30,13 @@ func (l *link) dialURL(protocol string) (session *sdk.ClientSession, err error) 
 	t := &transport{link: l, origin: origin}
 	if !s.SSE {
 		t.streamable = true
-		session, err = l.handshake(&sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: t}, MaxEventSize: -1}, protocol)
+		session, err = l.handshake(&sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: t}, MaxEventSize: maxEvent}, protocol)
 		if status := int(t.refusal.Load()); err == nil || !isUnknownRequest(status) && status != http.StatusMethodNotAllowed {
 			return session, explainStatus(err, status)
 		}
 		t = &transport{link: l, origin: origin}
 	}
-	session, sseErr := l.handshake(&sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: t}, MaxEventSize: -1}, protocol)
+	session, sseErr := l.handshake(&sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: t}, MaxEventSize: maxEvent}, protocol)
 	if err != nil && sseErr != nil && !t.streamed.Load() {
 		return nil, fmt.Errorf("%w; check its url", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
 	"github.com/goagent/go-agent/tools"
@@ -65,6 +66,32 @@ func TestAStringMayBeCutAnywhere(t *testing.T) {
 		if err := json.Unmarshal(s.out.Bytes(), &got); err != nil || got.After != "kept" || len(got.Text) > maxString+2 {
 			t.Errorf("%d bytes before the limit: %d bytes, %q, %v", pad, len(got.Text), got.After, err)
 		}
+	}
+}
+
+func TestLongResultsStayJSON(t *testing.T) {
+	many := func(item string) string { return strings.Repeat(item+",", 3*maxContainer/len(item)) + item }
+	image := func(size int) string { return `{"data":"` + strings.Repeat("B", size) + `","type":"image"}` }
+	for _, c := range []struct {
+		result, path, want string
+		most               int
+	}{
+		{`"structuredContent":{"rows":[` + many(`{"a":["]\"},",1]}`) + `],"n":1}`, "structuredContent.rows.9.a.0", `]"},`, 2 * maxContainer},
+		{`"structuredContent":{` + many(`"data":1`) + `}`, "structuredContent.data", "1", 2 * maxContainer},
+		{`"content":[` + many(`{"text":""}`) + `]`, "content.@reverse.0.type", "text", 2 * maxContainer},
+		{`"content":[{"text":"` + many("a") + `","type":"text"}]`, "content.0.type", "text", maxContainer},
+		{`"content":[` + image(maxBinary-8) + "," + image(16) + `]`, "content.[1.data,1.type]", `["AAAA","image"]`, 200},
+		{`"tools":[` + many(`{"name":"a"}`) + `,{"name":"z"}]`, "tools.@reverse.0.name", "z", maxMessage},
+	} {
+		s := shortener{shelf: new(shelf)}
+		ok := s.write([]byte(`{"result":{` + c.result + `,"isError":true},"id":7}`))
+		got := s.out.String()
+		if !ok || !gjson.Valid(got) || len(got) > c.most || !strings.HasSuffix(got, `"isError":true},"id":7}`) || gjson.Get(got, "result."+c.path).String() != c.want {
+			t.Errorf("%.40s: %d bytes, ending in %s", c.result, len(got), got[max(0, len(got)-150):])
+		}
+	}
+	if new(shortener).write([]byte(strings.Repeat("[", maxDepth+1))) {
+		t.Error("nesting has no limit")
 	}
 }
 

@@ -11,16 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/goagent/go-agent/internal/text"
-	"github.com/goagent/go-agent/tools"
 )
 
-const (
-	maxMessage = 16 << 20
-	// maxString leaves more than a model gets, even if every byte is a \u escape.
-	maxString = 8 * tools.MaxResult
-	// maxBinary is the base64 of an image that is just too large.
-	maxBinary = maxImage/3*4 + 8
-)
+const maxMessage = 16 << 20
 
 // A framing says how a stream holds messages.
 type framing int
@@ -61,11 +54,11 @@ func (w *wire) Read(p []byte) (int, error) {
 }
 
 func (w *wire) next() ([]byte, error) {
-	var frame shortener
+	frame := shortener{shelf: &w.link.client.images}
 	for {
 		chunk, err := w.source.ReadSlice('\n')
-		if frame.write(chunk); frame.out.Len() > maxMessage {
-			err = fmt.Errorf("it sent a message larger than the limit of %s", text.Size(maxMessage))
+		if !frame.write(chunk) {
+			err = fmt.Errorf("it sent a message larger than the limit of %s, or over %d levels deep", text.Size(maxMessage), maxDepth)
 			w.link.end(err)
 			return nil, err
 		}
@@ -118,47 +111,4 @@ func appendVerbatim(out []byte, message gjson.Result) []byte {
 		quote(message.Get("result.structuredContent"))
 	}
 	return append(out, message.Raw[done:]...)
-}
-
-// A shortener copies JSON as it arrives, and drops the end of each string that
-// is longer than anything that we could use.
-type shortener struct {
-	out      bytes.Buffer
-	inString bool
-	start    int  // of the string in out
-	limit    int  // of its length
-	binary   bool // the last string was the key of base64 data
-	escape   int  // bytes left of an escape sequence; -1 after its backslash
-	dropping bool
-}
-
-func (s *shortener) write(chunk []byte) {
-	if s.out.Len() > maxMessage/8 && s.out.Cap() < maxMessage {
-		// Untouched memory costs nothing, while doubling would leave copies behind.
-		s.out = *bytes.NewBuffer(append(make([]byte, 0, maxMessage+2*len(chunk)), s.out.Bytes()...))
-	}
-	for _, b := range chunk {
-		switch {
-		case s.escape < 0 && b == 'u':
-			s.escape = 4
-		case s.escape != 0:
-			s.escape = max(0, s.escape-1)
-		case b == '"' && s.inString:
-			key := s.out.Bytes()[s.start:]
-			s.inString, s.dropping, s.binary = false, false, string(key) == "data" || string(key) == "blob"
-		case b == '"':
-			s.inString, s.start, s.limit = true, s.out.Len()+1, maxString
-			if s.binary {
-				s.limit = maxBinary
-			}
-		case s.inString:
-			s.dropping = s.out.Len()-s.start >= s.limit
-			if b == '\\' {
-				s.escape = -1
-			}
-		}
-		if !s.dropping {
-			s.out.WriteByte(b)
-		}
-	}
 }
