@@ -29,6 +29,7 @@ func ImportMCP(source, workspace, home string) ([]ImportedServer, error) {
 	if strings.Count(source, "[")+strings.Count(source, "{") > 20_000 {
 		return nil, Errorf("the JSON passes the limit of 20,000 lists and objects; give only its servers")
 	}
+	source = unfence(source)
 	clean, err := hujson.Standardize([]byte(source + "\n"))
 	if err != nil {
 		var pieceErr error
@@ -51,6 +52,12 @@ func ImportMCP(source, workspace, home string) ([]ImportedServer, error) {
 		return nil, Errorf(`the JSON holds no server; it should look like {"mcpServers": {"NAME": {"command": "..."}}}`)
 	}
 	return servers, nil
+}
+
+// unfence drops the marks of a Markdown code block, as copied from a README, and
+// keeps the numbers of the lines.
+func unfence(source string) string {
+	return regexp.MustCompile("(?m)^[ \t]*```\\w*").ReplaceAllString(source, "")
 }
 
 type foreignEntry struct {
@@ -134,17 +141,21 @@ func (im importer) convert(name string, fields map[string]gjson.Result) (s Impor
 	}
 
 	s.Name = cmp.Or(name, take("name").Str)
-	if command := append(list("command"), list("args")...); len(command) > 0 {
-		s.Command, s.Args = command[0], command[1:]
+	if command, args := list("command"), list("args"); len(command) > 0 {
+		s.Command, s.Args = strings.TrimSpace(command[0]), append(command[1:], args...)
 	}
 	s.Env, s.EnvFile, s.Cwd = table("env", "environment"), text(take("envfile")), text(take("cwd"))
-	s.URL, s.Headers = text(take("httpurl", "serverurl", "url")), table("headers")
+	s.URL, s.Headers = strings.TrimSpace(text(take("httpurl", "serverurl", "url"))), table("headers")
 	s.SSE = strings.EqualFold(take("type", "transporttype", "transport").Str, "sse")
 	s.Include, s.Exclude = list("includetools"), list("excludetools", "disabledtools")
 	enabled := take("enabled")
 	s.Disabled = take("disabled").Bool() || enabled.Exists() && !enabled.Bool()
 	// Some programs count seconds, and others milliseconds.
-	if s.Timeout = time.Duration(max(0, min(take("timeout").Int(), 1e9))) * time.Second; s.Timeout > time.Hour || s.Timeout%(1000*time.Second) == 0 {
+	timeout := fields["timeout"].Int()
+	if timeout > 0 { // or else it is named as left out
+		take("timeout")
+	}
+	if s.Timeout = time.Duration(max(0, min(timeout, 1e9))) * time.Second; s.Timeout > time.Hour || s.Timeout%(1000*time.Second) == 0 {
 		s.Timeout /= 1000
 	}
 	if trust, approved := take("trust"), take("autoapprove", "alwaysallow"); trust.Bool() || len(approved.Array()) > 0 {

@@ -59,3 +59,13 @@ func TestImportMCPRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestImportMCPAsCopied(t *testing.T) {
+	got, err := ImportMCP("```json\r\n"+`{"a": {"command": " npx ", "timeout": "long"}}`+"\r\n```", "", "")
+	if err != nil || len(got) != 1 || got[0].Command != "npx" || strings.Join(got[0].Notes, "") != "left out: timeout" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if got, err := ImportMCP(`{"mcpServers": {"a": {"args": ["rm", "x"]}}}`, "", ""); err == nil {
+		t.Errorf("an argument became the command: %+v", got)
+	}
+}

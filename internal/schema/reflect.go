@@ -51,6 +51,7 @@ func checkType(t reflect.Type, parents []reflect.Type) error {
 	case reflect.Slice, reflect.Array, reflect.Map:
 		return checkType(t.Elem(), parents)
 	case reflect.Struct:
+		owners := map[string]string{}
 		for f := range t.Fields() {
 			name, embedded := fieldName(f)
 			if name == "" && !embedded {
@@ -59,6 +60,10 @@ func checkType(t reflect.Type, parents []reflect.Type) error {
 				}
 				continue
 			}
+			if other := owners[name]; other != "" && !embedded {
+				return fmt.Errorf("fields %s and %s are both named %q in JSON; rename one", other, f.Name, name)
+			}
+			owners[name] = f.Name
 			if err := checkType(f.Type, parents); err != nil {
 				return fmt.Errorf("field %s: %w", f.Name, err)
 			}

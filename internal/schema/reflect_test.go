@@ -75,3 +75,17 @@ func TestNoTrapPassesSilently(t *testing.T) {
 		}
 	}
 }
+
+func TestTagsThatContradictAreRefused(t *testing.T) {
+	for want, tags := range map[string][2]reflect.StructTag{
+		`fields A and B are both named "n"`: {`json:"n"`, `json:"n,omitempty"`},
+		"remove the space around maximum":   {`jsonschema:"minimum=1, maximum=3"`},
+		"its minimum is above its maximum":  {`jsonschema:"minimum=5,maximum=1"`},
+	} {
+		number := reflect.TypeFor[int]()
+		_, err := For(reflect.StructOf([]reflect.StructField{{Name: "A", Type: number, Tag: tags[0]}, {Name: "B", Type: number, Tag: tags[1]}}))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

@@ -46,7 +46,10 @@ func checkTags(tag reflect.StructTag, keywords []string, s *jsonschema.Schema) e
 		}
 		key, value, hasValue := strings.Cut(keyword, "=")
 		_, known := tagKeywords[key]
+		_, spaced := tagKeywords[strings.TrimSpace(key)]
 		switch {
+		case !known && spaced && hasValue:
+			return fmt.Errorf("remove the space around %s", strings.TrimSpace(key))
 		case key == "required" || key == "nullable":
 			return fmt.Errorf("write %s without a value", key)
 		case known && !hasValue:
@@ -64,6 +67,10 @@ func checkTags(tag reflect.StructTag, keywords []string, s *jsonschema.Schema) e
 			return fmt.Errorf("%s: %w", keyword, err)
 		}
 		previous = key
+	}
+	low, lowErr := s.Minimum.Float64()
+	if high, highErr := s.Maximum.Float64(); lowErr == nil && highErr == nil && low > high {
+		return errors.New("its minimum is above its maximum")
 	}
 	if s.Default != nil && slices.Contains(keywords, "required") {
 		return errors.New("it is required and has a default; keep one of the two")

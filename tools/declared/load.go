@@ -152,21 +152,24 @@ func read(path string, data []byte) (*File, error) {
 	if config.DecodeForeign(path, source, &tree) != nil {
 		return nil, err
 	}
-	if items, ok := tree.([]any); ok && len(items) > 0 {
+	items, isList := tree.([]any)
+	if len(items) > 0 {
 		tree = items[0]
 	}
 	object, _ := tree.(map[string]any)
-	has := map[string]bool{}
+	has, misspelt := map[string]bool{}, false
 	for key := range object {
-		has[strings.ToLower(key)] = true
+		key = strings.ToLower(key)
+		has[key] = true
+		misspelt = misspelt || len(text.Nearest(key, []string{"command", "http", "parameters"}, 1)) > 0
 	}
 	switch {
 	case has["identity"] && has["parameters"] || has["parameter"] && has["type"]:
 		return nil, fmt.Errorf("%s is another system's file; move it elsewhere and convert it with 'agent tool install'", path)
 	case has["command"] || has["http"] || has["parameters"]:
 		return nil, err
-	case has["name"] && has["description"] && !strings.EqualFold(filepath.Ext(path), ".json"):
-		return nil, err
+	case has["description"] && !isList && (misspelt || !strings.EqualFold(filepath.Ext(path), ".json")):
+		return nil, err // in JSON, a description alone is common in data
 	}
 	return nil, errData
 }

@@ -103,6 +103,8 @@ func TestLoadTellsToolsFromData(t *testing.T) {
 		"broken.yaml":         "description: x\ncommand: [a\n",
 		"dify.yaml":           "identity: {name: a}\nparameters: []",
 		"cities.json":         `[{"name": "Oslo", "description": "A city"}]`,
+		"cities.yaml":         "- {name: Oslo, description: A city}",
+		"about.json":          `{"name": "Oslo", "description": "A city"}`,
 		"settings.yml":        "colour: blue",
 		"package.json":        `{"name": "a", "description": "b", "command": "c"}`,
 		"a.capabilities.json": `{"http": {}}`,
@@ -115,6 +117,19 @@ func TestLoadTellsToolsFromData(t *testing.T) {
 	}
 	if len(broken) != 2 || !strings.Contains(broken[0].Error(), "broken.yaml, line 2") || !strings.Contains(broken[1].Error(), "agent tool install") {
 		t.Errorf("broken: %v", broken)
+	}
+}
+
+func TestAMisspeltToolIsNotData(t *testing.T) {
+	for name, source := range (vars{
+		"a.yaml": "description: Test.\ncomand: [a]",
+		"b.yml":  "description: Test.\nrun: [a]",
+		"c.json": `{"description": "Test.", "comand": ["a"]}`,
+	}) {
+		_, broken := declared.Load(write(t, t.TempDir(), vars{name: source}), declared.Options{})
+		if len(broken) != 1 || !strings.Contains(broken[0].Error(), "unknown key") {
+			t.Errorf("%s: got %v", name, broken)
+		}
 	}
 }
 

@@ -82,10 +82,7 @@ func (a *app) install(ctx context.Context, file string, f installFlags) error {
 }
 
 func (a *app) importOptions(f installFlags) (o importer.Options, err error) {
-	o = importer.Options{
-		Name: f.name, URL: f.url, Settings: map[string]string{},
-		Locale: cmp.Or(a.getenv("LC_ALL"), a.getenv("LC_MESSAGES"), a.getenv("LANG")),
-	}
+	o = importer.Options{Name: f.name, URL: f.url, Settings: map[string]string{}, Locale: a.locale()}
 	if f.capabilities != "" {
 		return o, usageError("--capabilities is for a .wasm file; other tools run outside the sandbox")
 	}
