@@ -142,7 +142,7 @@ func (im importer) convert(name string, fields map[string]gjson.Result) (s Impor
 
 	s.Name = cmp.Or(name, take("name").Str)
 	if command, args := list("command"), list("args"); len(command) > 0 {
-		s.Command, s.Args = strings.TrimSpace(command[0]), append(command[1:], args...)
+		s.Command, s.Args = strings.TrimSpace(command[0]), slices.Concat(command[1:], args)
 	}
 	s.Env, s.EnvFile, s.Cwd = table("env", "environment"), text(take("envfile")), text(take("cwd"))
 	s.URL, s.Headers = strings.TrimSpace(text(take("httpurl", "serverurl", "url"))), table("headers")

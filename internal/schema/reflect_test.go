@@ -20,7 +20,7 @@ func TestFor(t *testing.T) {
 		Code string `json:"code,omitempty" jsonschema:"description=One\\, or three,pattern=^a{1\\,3}$"`
 		Shared
 		Page   paging          `json:"page,omitzero"`
-		Ids    []int           `json:"ids" jsonschema:"default=1,minimum=0"`
+		IDs    []int           `json:"ids" jsonschema:"default=1,minimum=0"`
 		Near   *float64        `json:"near"`
 		Any    []any           `json:"any,omitempty"`
 		Raw    json.RawMessage `json:"raw,omitempty"`
