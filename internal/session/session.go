@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/goagent/go-agent/agent"
@@ -111,9 +112,8 @@ func (s *Session) Undo() (llm.Message, error) {
 }
 
 func (s *Session) undo() (llm.Message, error) {
-	turns := s.conversation.Turns
-	for i := len(turns) - 1; i >= 0; i-- {
-		if first := turns[i].Messages[0]; first.Role == llm.RoleUser && !first.Notes.Generated {
+	for i, turn := range slices.Backward(s.conversation.Turns) {
+		if first := turn.Messages[0]; first.Role == llm.RoleUser && !first.Notes.Generated {
 			for len(s.conversation.Turns) > i {
 				s.record(history.Record{Turn: s.conversation.Turns[i].ID, Undo: true})
 			}

@@ -85,7 +85,10 @@ func TestAResultIsSavedWhileAnEarlierCallHangs(t *testing.T) {
 		}
 		return "quick", ctx.Err()
 	}, tools.ReadOnly()))
-	for ev := range s.Send(t.Context(), llm.User("q")) {
+	for ev, err := range s.Send(t.Context(), llm.User("q")) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		if _, ok := ev.(agent.ToolEnd); ok {
 			expectStored(t, s, "q", "", "Error: the program stopped", "quick")
 			break

@@ -85,12 +85,11 @@ func (r *rig) start(args ...string) (cmd *exec.Cmd, stdout io.ReadCloser, stderr
 	return cmd, stdout, stderr
 }
 
-func (r *rig) run(args ...string) string {
+func (r *rig) run(args ...string) {
 	out, err := r.command(args...).CombinedOutput()
 	if err != nil {
 		r.t.Errorf("agent %q: %v\n%s", args, err, out)
 	}
-	return string(out)
 }
 
 func (r *rig) stored() []llm.Message {
