@@ -66,7 +66,12 @@ func newRig(t *testing.T, script func(last wireMessage, body []byte) string) *ri
 		}
 	}))
 	t.Cleanup(server.Close)
-	return &rig{t, []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "OPENAI_BASE_URL=" + server.URL, "AGENT_MODEL=mock"}}
+	env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "AGENT_MODEL=mock"}
+	// Whatever else the program might ask, it asks this server.
+	for _, variable := range append(localServerVariables(), "OPENAI_BASE_URL", "HTTPS_PROXY") {
+		env = append(env, variable+"="+server.URL)
+	}
+	return &rig{t, env}
 }
 
 func (r *rig) command(args ...string) *exec.Cmd {
