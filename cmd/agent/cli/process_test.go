@@ -40,7 +40,7 @@ type wireMessage struct {
 // that is no JSON is no fault: the program was stopped while sending it.
 func validHistory(t *testing.T, body []byte) ([]wireMessage, bool) {
 	var req struct{ Messages []wireMessage }
-	if json.Unmarshal(body, &req) != nil {
+	if _ = json.Unmarshal(body, &req); len(req.Messages) == 0 { // content in parts is left empty
 		return nil, false
 	}
 	var open []string
