@@ -24,7 +24,7 @@ func TestLocalAnswersThroughTools(t *testing.T) {
 	} {
 		t.Run(c.tool, func(t *testing.T) {
 			u, searchConfig := newModelUser(t)
-			u.env = append(u.env, "LLAMA_ARG_THREADS="+threads())
+			u.env = append(u.env, llamaSettings...)
 			u.configure(searchConfig)
 			askModel(u, "--local="+model, c.question).want(t, c.tool, c.subject, c.fact)
 			if args := llamaServerOf(u); args != nil {

@@ -3,14 +3,21 @@
 package e2e
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/goagent/go-agent/llm"
 )
@@ -62,11 +69,12 @@ func (got turn) want(t *testing.T, tool, subject, fact string) {
 // The stand-in's coordinates, which are the same whichever language the model asks in.
 const tokyo, shanghai, beijing = "35.69", "31.22", "39.91"
 
-// threads is for the model. On a busy machine one is faster than two, which wait for each other.
-func threads() string { return cmp.Or(os.Getenv("E2E_THREADS"), "2") }
+// llamaSettings suit a llama.cpp built without AVX, which is slow to read a 16-bit cache.
+var llamaSettings = []string{"LLAMA_ARG_CTX_SIZE=4096", "LLAMA_ARG_CACHE_TYPE_K=f32", "LLAMA_ARG_CACHE_TYPE_V=f32", "OMP_WAIT_POLICY=passive"}
 
 func TestLlamaCppFoundWithNoConfig(t *testing.T) {
-	server := exec.Command("llama-server", "--model", need(t, "E2E_MODEL"), "--jinja", "--ctx-size", "4096", "--parallel", "1", "--threads", threads())
+	server := exec.Command("llama-server", "--model", need(t, "E2E_MODEL"), "--jinja", "--parallel", "1")
+	server.Env = newUser(t, llamaSettings...).env
 	startServer(t, server, "http://127.0.0.1:8080/health")
 
 	var u *user
@@ -82,15 +90,46 @@ func TestLlamaCppFoundWithNoConfig(t *testing.T) {
 	}
 
 	// The server's prompt cache shows that each request extends the one before.
-	requests := slices.Concat(last.requests, askModel(u, "-c", "Thanks. What is the weather there now?").requests)
-	if len(requests) < 3 {
-		t.Fatalf("%d requests, want a tool round and another turn", len(requests))
+	requests := slices.Concat(last.requests, askModel(u, "-c", "Say only: one").requests, continueChat(u, "Say only: two", "Say only: three"))
+	t.Logf("over a tool round, -c and two turns of the chat: %+v", requests)
+	if len(requests) < 5 {
+		t.Fatal("some requests are missing")
 	}
 	for i, next := range requests[1:] {
 		if sent := requests[i].Input; next.Cached < sent {
 			t.Errorf("request %d found %d tokens cached, of the %d that the one before sent", i+2, next.Cached, sent)
 		}
 	}
+}
+
+// continueChat types messages into "agent -c", and returns what llama.cpp counted for each request.
+func continueChat(u *user, messages ...string) (requests []llm.Usage) {
+	counts := make(chan llm.Usage, 100)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:8080"})
+	spy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reply := httptest.NewRecorder()
+		proxy.ServeHTTP(reply, r)
+		for line := range strings.Lines(reply.Body.String()) {
+			if usage := gjson.Get(strings.TrimPrefix(line, "data: "), "usage"); usage.IsObject() {
+				counts <- llm.Usage{Input: int(usage.Get("prompt_tokens").Int()), Cached: int(usage.Get("prompt_tokens_details.cached_tokens").Int())}
+			}
+		}
+		_, _ = reply.Body.WriteTo(w)
+	}))
+	u.t.Cleanup(spy.Close)
+
+	chat := newPane(u, "env LLAMACPP_BASE_URL="+spy.URL+"/v1 "+agentPath+" -c --temperature=0")
+	chat.await("SmolLM3")
+	for _, message := range messages {
+		chat.tmux("send-keys", message, "Enter")
+		select {
+		case usage := <-counts:
+			requests = append(requests, usage)
+		case <-time.After(5 * time.Minute):
+			u.t.Fatalf("no reply to %q:\n%s", message, chat.await(""))
+		}
+	}
+	return requests
 }
 
 func TestOllamaFoundWithNoConfig(t *testing.T) {
@@ -103,7 +142,7 @@ func TestOllamaFoundWithNoConfig(t *testing.T) {
 	startServer(t, ollama("serve"), "http://127.0.0.1:11434")
 	template, err := os.ReadFile("testdata/ollama.tmpl")
 	check(t, err)
-	modelfile := owner.write("Modelfile", fmt.Sprintf("FROM %s\nPARAMETER num_thread %s\nTEMPLATE \"\"\"%s\"\"\"\n", need(t, "E2E_MODEL"), threads(), template))
+	modelfile := owner.write("Modelfile", fmt.Sprintf("FROM %s\nPARAMETER num_thread %d\nTEMPLATE \"\"\"%s\"\"\"\n", need(t, "E2E_MODEL"), runtime.NumCPU(), template))
 	if out, err := ollama("create", "smollm3", "--file", modelfile).CombinedOutput(); err != nil {
 		t.Fatalf("ollama create: %v\n%s", err, out)
 	}

@@ -32,19 +32,23 @@ func newModelUser(t *testing.T) (u *user, searchConfig string) {
 
 func geocode(r *http.Request) any {
 	type row = map[string]any
-	for _, city := range []struct {
-		english, chinese, country, code, zone string
-		latitude, longitude                   float64
+	type names struct{ city, region, country string }
+	for _, place := range []struct {
+		names               []names
+		code, zone          string
+		latitude, longitude float64
 	}{
-		{"Tokyo", "东京", "Japan", "JP", "Asia/Tokyo", 35.69, 139.69},
-		{"Shanghai", "上海", "China", "CN", "Asia/Shanghai", 31.22, 121.46},
-		{"Beijing", "北京", "China", "CN", "Asia/Shanghai", 39.91, 116.4},
+		{[]names{{"Tokyo", "Tokyo", "Japan"}, {"东京", "东京都", "日本"}}, "JP", "Asia/Tokyo", 35.69, 139.69},
+		{[]names{{"Shanghai", "Shanghai", "China"}, {"上海", "上海市", "中国"}}, "CN", "Asia/Shanghai", 31.22, 121.46},
+		{[]names{{"Beijing", "Beijing", "China"}, {"北京", "北京市", "中国"}}, "CN", "Asia/Shanghai", 39.91, 116.4},
 	} {
-		if name := r.FormValue("name"); strings.EqualFold(name, city.english) || name == city.chinese {
-			return row{"results": []row{{
-				"name": name, "admin1": name, "country": city.country, "country_code": city.code, "timezone": city.zone,
-				"latitude": city.latitude, "longitude": city.longitude, "feature_code": "PPLA", "population": 10_000_000,
-			}}}
+		for _, n := range place.names {
+			if strings.EqualFold(r.FormValue("name"), n.city) {
+				return row{"results": []row{{
+					"name": n.city, "admin1": n.region, "country": n.country, "country_code": place.code, "timezone": place.zone,
+					"latitude": place.latitude, "longitude": place.longitude, "feature_code": "PPLA", "population": 10_000_000,
+				}}}
+			}
 		}
 	}
 	return row{}
