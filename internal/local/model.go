@@ -43,10 +43,7 @@ func (h Host) findModel(ctx context.Context, spec string) (model, error) {
 }
 
 func fileModel(path string) (model, error) {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok { // a shell leaves it alone after --local=
-		home, _ := os.UserHomeDir()
-		path = filepath.Join(home, rest)
-	}
+	path = files.ExpandHome(path) // a shell leaves ~ alone after --local=
 	if !isFile(path) {
 		return model{}, config.Errorf("there is no file %s; --local takes a GGUF file or OWNER/REPO[:QUANT]", path)
 	}
