@@ -60,9 +60,10 @@ type rule struct {
 
 // rules come before a field that a refusal names, and lastRules after it.
 var rules, lastRules = []rule{
-	{effortNone, []string{`reasoning.effort.{0,40}\bnone\b`, `tool|function`}},
+	{effortNone, []string{`reasoning.effort`, `\b(?-i:none)\b`, `tool|function`}},
 	{useResponses, []string{`/responses\b|responses (api|endpoint)`}},
-	{unstreamed, []string{`^"stream"|verified to stream|with stream\b|\bstream(ing)?\b.{0,40}(` + refusalWords + `)|(` + refusalWords + `).{0,30}\bstream(ing)?\b`}},
+	{unstreamed, []string{`^"stream"|"body", ?"stream"|verified to stream|with stream\b|\bstream\b.{0,30}\bfalse\b|non.?stream|不支持.{0,6}流式|` +
+		`\bstream(ing)?\b.{0,40}(` + refusalWords + `)|(` + refusalWords + `).{0,30}\bstream(ing)?\b`}},
 	{tokenLimit, []string{`max_tokens`, missingWords}},
 	{fillReasoning, []string{`reasoning_content`, missingWords}},
 	{fillSignature, []string{`thought.?signature`, missingWords}},
@@ -81,6 +82,7 @@ var rules, lastRules = []rule{
 		`["'\x60](default|format|pattern|(exclusive)?m(in|ax)(imum|items|length))\W`}},
 	{noTools, []string{`(not|n't) support (tool|function)|support tool use|\b(tools?|(tool|function).(use|call(s|ing)?))\W* (is |are )?(not |un)(supported|enabled)|` +
 		`(unsupported|unrecognized|unknown)[a-z ]*\W+tools\W*$|"body", ?"tools"\]|不支持.{0,6}(工具|函数|tool|function)`}},
+	{noTools, []string{`^"tools"`, `(param\w*|argument|field) (is )?not (supported|allowed)|(unsupported|unknown).param`}},
 }
 
 // adapt returns the request in a form that may meet a refusal. A change counts
@@ -131,16 +133,14 @@ func (d draft) blamed(e *Error) []change {
 		}
 	}
 	for _, f := range d.settings {
-		if otherName[f.name] != "" && e.says(refusalWords) && !e.says(`too large|range|at most|less than|exceed`) {
+		if otherName[f.name] != "" && e.says(refusalWords+`|deprecated|instead`) && !e.says(`too large|range|at most|less than|exceed`) {
 			blame(f.name, renamed(f.name))
 		}
 		blame(f.name, dropped(f))
 	}
 	echoed := slices.Sorted(maps.Keys(d.echoed))
 	for _, name := range echoed {
-		if !e.says(missingWords) || e.says(refusalWords) {
-			blame(name, unechoed(name))
-		}
+		blame(name, unechoed(name))
 	}
 	slices.SortStableFunc(found, func(a, b change) int { return at[a] - at[b] })
 	// A refusal that names nothing may well mean a field that the user did not ask for.

@@ -59,11 +59,11 @@ func (a *arguments) calls(name string) []Call {
 	}
 	for _, reading := range [][]byte{a.joined, a.latest} {
 		var calls []Call
-		for _, args := range distinct(split(reading)) {
+		for _, args := range split(unquote(reading)) {
 			calls = append(calls, newCall(name, args))
 		}
 		if len(calls) > 0 && !slices.ContainsFunc(calls, func(c Call) bool { return c.Malformed != "" }) {
-			return calls
+			return distinct(calls)
 		}
 	}
 	return []Call{newCall(name, a.joined)}
@@ -73,10 +73,7 @@ func (a *arguments) calls(name string) []Call {
 // It never guesses at broken ones.
 func newCall(name string, written []byte) Call {
 	call := Call{Name: name, Args: json.RawMessage("{}")}
-	args := bytes.TrimSpace(bytes.ToValidUTF8(written, []byte("\uFFFD")))
-	for len(args) > 0 && args[0] == '"' && valid(args) {
-		args = []byte(strings.TrimSpace(gjson.ParseBytes(args).Str))
-	}
+	args := unquote(bytes.ToValidUTF8(written, []byte("\uFFFD")))
 	// Compact, as the history will store it, so that a resumed request has the same bytes.
 	switch line, err := oneLine(args); {
 	case len(args) == 0 || string(args) == "null" || string(args) == "[]":
@@ -88,40 +85,44 @@ func newCall(name string, written []byte) Call {
 	return call
 }
 
-// split returns the JSON values in b, or nil if anything else is there.
+// unquote returns what b holds, however many times it was encoded as a string.
+func unquote(b []byte) []byte {
+	for b = bytes.TrimSpace(b); len(b) > 0 && b[0] == '"' && valid(b); {
+		b = []byte(strings.TrimSpace(gjson.ParseBytes(b).Str))
+	}
+	return b
+}
+
+// split returns the JSON values in b, or nil if anything but a comma is between them.
 func split(b []byte) [][]byte {
 	var values [][]byte
-	for dec := json.NewDecoder(bytes.NewReader(b)); len(values) <= maxCalls; {
-		var value json.RawMessage
-		if dec.Decode(&value) != nil {
-			if len(bytes.TrimSpace(b[dec.InputOffset():])) > 0 {
-				return nil
-			}
-			break
+	for len(b) > 0 {
+		if len(values) > 0 {
+			b = bytes.TrimPrefix(b, []byte(","))
 		}
-		values = append(values, value)
-	}
-	if len(values) > maxCalls {
-		return nil
+		var value json.RawMessage
+		dec := json.NewDecoder(bytes.NewReader(b))
+		if len(values) == maxCalls || dec.Decode(&value) != nil {
+			return nil
+		}
+		values, b = append(values, value), bytes.TrimSpace(b[dec.InputOffset():])
 	}
 	return values
 }
 
-// distinct drops each object that is empty, or that its neighbour repeats or adds fields to.
-func distinct(objects [][]byte) [][]byte {
-	var kept [][]byte
+// distinct drops each call that has no arguments, or that its neighbour repeats or adds fields to.
+func distinct(calls []Call) []Call {
+	var kept []Call
 	var last map[string]gjson.Result
-	for _, o := range objects {
-		fields := gjson.ParseBytes(o).Map()
+	for _, call := range calls {
+		fields := gjson.ParseBytes(call.Args).Map()
 		switch {
-		case len(kept) == 0 || o[0] != '{':
-			kept = append(kept, o)
-		case within(last, fields) && kept[len(kept)-1][0] == '{':
-			kept[len(kept)-1] = o
-		case len(fields) == 0:
+		case len(kept) > 0 && within(last, fields):
+			kept[len(kept)-1] = call
+		case len(kept) > 0 && len(fields) == 0:
 			continue
 		default:
-			kept = append(kept, o)
+			kept = append(kept, call)
 		}
 		last = fields
 	}

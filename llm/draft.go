@@ -98,6 +98,10 @@ func (e *encoder) chooseSettings() error {
 		user["reasoning_effort"] = e.cfg.ReasoningEffort
 	}
 	maps.Copy(user, e.cfg.ExtraBody)
+	if n := user["n"]; n != nil && fmt.Sprint(n) != "1" {
+		delete(user, "n")
+		e.notice("%s is asked for one reply, as only one can be used, so the setting n is left out.")
+	}
 	stream, set := user["stream"]
 	e.streamed = !e.changes.has(unstreamed) && (!set || stream == true)
 

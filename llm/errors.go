@@ -51,10 +51,11 @@ func (e *Error) Is(target error) bool {
 
 const (
 	quotaWords = `insufficient.(user.)?(quota|balance|credit|funds)|exceeded.(your.)?current.quota|quota.{0,20}(exhausted|used up)|` +
-		`(credit|account) balance|balance is (insufficient|not enough)|out of credit|billing.hard.limit|arrearage|余额不足|额度不足|额度已用尽|欠费`
+		`(credit|account) balance|balance is (insufficient|not enough)|out of credit|all (\w+ )?credits|(billing.hard|spend(ing)?).limit|` +
+		`arrearage|余额不足|额度不足|额度已用尽|欠费`
 	overflowWords = `context.(length|size|window|limit)|(prompt|input|messages?) (is |are )?too long|maximum (allowed )?(input|prompt) (length|tokens?)|` +
 		`input token count.*exceeds|exceeded model token limit|range of input length|reduce the length of the messages|` +
-		`prompt exceeds max|longer than the maximum model length|max_seq_len|上下文.{0,8}(超|长度)|(输入|prompt).{0,8}(超长|过长)`
+		`too many (input|prompt) tokens|inputs\W+tokens.{0,30}must be|prompt exceeds max|longer than the maximum model length|max_seq_len|上下文.{0,8}(超|长度)|(输入|prompt).{0,8}(超长|过长)`
 	authWords    = `api.?key.{0,20}(not valid|invalid|expired|missing)|(invalid|incorrect|missing|no) ?.?(x-)?api.?key|authentication.(error|fail)|unauthenticated|令牌.{0,4}(无效|过期)|无效的令牌`
 	noModelWords = `model.not.(found|exist)|(unknown|invalid|no such|not a valid|unsupported).model\b|deploymentnotfound|模型不存在|` +
 		`\bmodels?\b\W+(\S+ )?(does not exist|(is |was )?not found|has been (decommissioned|deprecated|retired))|not_found_error.*\bmodel:`
@@ -166,14 +167,19 @@ func ownStatus(e *Error, fault gjson.Result) int {
 	return 0
 }
 
-// namedWait finds a wait such as "try again in 1m2.5s" or "retryDelay": "7s".
+// namedWait finds a wait such as "try again in 1m2.5s", "retryDelay": "7s" or "2 秒后重试".
 func namedWait(body string) time.Duration {
-	const lead = `(?i)(?:(?:try again|retry) (?:in|after)|retry.?(?:delay|after)(?:.seconds)?\W+) ?`
-	m := regexp.MustCompile(lead + `((?:[\d.]+[hm])*[\d.]*\d) ?(ms|milli|m|h|)`).FindStringSubmatch(body)
+	const (
+		lead   = `(?:(?:try again|retry|resets?) (?:in|after)|\bwait(?: for)?|retry.?(?:delay|after)(?:.seconds)?\W+|等待) ?`
+		amount = `((?:[\d.]+[hm])*[\d.]*\d) ?`
+	)
+	// A number that "-" or ":" follows starts a date or a time of day.
+	m := regexp.MustCompile(`(?i)` + lead + amount + `(ms|milli|m|h|毫秒|分|小时|[-:]|)|` + amount + `(毫秒|秒|分|小时)钟?[之以]?后`).FindStringSubmatch(body)
 	if m == nil {
 		return 0
 	}
-	wait, _ := time.ParseDuration(m[1] + cmp.Or(strings.Replace(strings.ToLower(m[2]), "milli", "ms", 1), "s"))
+	unit := strings.NewReplacer("milli", "ms", "毫秒", "ms", "秒", "s", "分", "m", "小时", "h").Replace(strings.ToLower(m[2] + m[4]))
+	wait, _ := time.ParseDuration(m[1] + m[3] + cmp.Or(unit, "s"))
 	return wait
 }
 

@@ -32,6 +32,14 @@ func TestSettings(t *testing.T) {
 	}
 }
 
+func TestOnlyOneChoiceIsAskedFor(t *testing.T) {
+	s := serve(says("Hi"))
+	got := ask(s.client(llm.Config{ExtraBody: map[string]any{"n": 2}}), question())
+	if s.sent().Get("n").Exists() || len(got.notices) != 1 {
+		t.Errorf("sent %s, with the notices %q", s.sent().Raw, got.notices)
+	}
+}
+
 func TestHistoryForStrictServers(t *testing.T) {
 	failed := llm.Notes{Failed: true}
 	s := serve(says("Hi"))

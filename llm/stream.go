@@ -31,8 +31,7 @@ func (c *Client) Stream(ctx context.Context, req Request) iter.Seq2[Event, error
 		if t.asksAboutImage() {
 			t.changes = t.changes.without(noImages)
 		}
-		announce := func(w retry.Wait) { t.emit(Retry{w.Retry, maxRetries, w.For, w.Cause}) }
-		err := retry.Do(ctx, maxRetries, announce, func() error { return t.advise(t.ask(ctx)) })
+		err := retry.Do(ctx, maxRetries, t.announce, func() error { return t.advise(t.ask(ctx)) })
 		if err != nil && listening {
 			yield(nil, cmp.Or(ctx.Err(), err))
 		}
@@ -89,6 +88,15 @@ func (t *turn) accept(d draft) {
 			t.emit(Notice{notice})
 		}
 	}
+}
+
+// announce counts only the retries that would follow if the same fault came again.
+func (t *turn) announce(w retry.Wait) {
+	of := maxRetries
+	if errors.Is(w.Cause, errStalled) {
+		of = min(of, w.Retry+maxStalls-1-t.stalls)
+	}
+	t.emit(Retry{w.Retry, of, w.For, w.Cause})
 }
 
 // advise tells the retry policy what err allows.

@@ -155,8 +155,12 @@ func TestWaiting(t *testing.T) {
 func TestStallsAreRetriedTwice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &server{answer: func(int, gjson.Result) answer { return every(time.Hour, "", 1) }}
-		if got := ask(s.client(llm.Config{}), question()); !errors.Is(got.err, llm.ErrIncomplete) || len(s.requests) != 3 {
+		got := ask(s.client(llm.Config{}), question())
+		if !errors.Is(got.err, llm.ErrIncomplete) || len(s.requests) != 3 {
 			t.Errorf("got %v after %d tries", got.err, len(s.requests))
+		}
+		if len(got.retries) != 2 || got.retries[0].Of != 2 || got.retries[1].Of != 2 {
+			t.Errorf("announced %+v", got.retries)
 		}
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/goagent/go-agent/internal/config"
-	"github.com/goagent/go-agent/internal/text"
+	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/llm"
 )
 
@@ -112,9 +112,8 @@ func (c *Connection) extraBody(m, flags config.Model) (map[string]any, error) {
 func (c *Connection) expandAll(name string, value any) (_ any, err error) {
 	switch value := value.(type) {
 	case string:
-		if value, err = c.expand("extra_body", value); text.NamesCredential(name) {
-			c.hide(value)
-		}
+		value, err = c.expand("extra_body", value)
+		c.hide(secret.InSetting(name, value)...)
 		return value, err
 	case []any:
 		list := make([]any, len(value))

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -18,6 +17,7 @@ import (
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/httpx"
+	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
 )
@@ -53,8 +53,8 @@ func (c *Connection) mistake(err error) error {
 // hide passes over what people write for a server that takes any key, since
 // masking such a word would mangle messages.
 func (c *Connection) hide(secrets ...string) {
-	secrets = slices.DeleteFunc(secrets, func(secret string) bool {
-		return slices.Contains([]string{"", "none", "empty", "local", "ollama", "lm-studio", "vllm"}, strings.ToLower(secret))
+	secrets = slices.DeleteFunc(secrets, func(s string) bool {
+		return slices.Contains([]string{"", "none", "empty", "local", "ollama", "lm-studio", "vllm"}, strings.ToLower(s))
 	})
 	c.secrets = append(c.secrets, secrets...)
 	if c.set.Hide != nil {
@@ -89,7 +89,10 @@ func (c *Connection) readURL() (err error) {
 func (c *Connection) parseURL(field, address string, schemes ...string) (*url.URL, error) {
 	u, err := parseURL(field, address, schemes...)
 	if err == nil {
-		c.hide(urlSecrets(u)...)
+		c.hide(secret.InSetting("", address)...)
+		if password, _ := u.User.Password(); password == "" {
+			c.hide(u.User.Username()) // alone, it is a token
+		}
 	}
 	return u, err
 }
@@ -101,17 +104,6 @@ func parseURL(field, address string, schemes ...string) (*url.URL, error) {
 		return nil, config.Errorf("%s must be a URL that starts with %s://", field, strings.Join(schemes, ":// or "))
 	}
 	return u, nil
-}
-
-func urlSecrets(u *url.URL) []string {
-	password, _ := u.User.Password()
-	secrets := []string{cmp.Or(password, u.User.Username())}
-	for name, values := range u.Query() {
-		if text.NamesCredential(name) {
-			secrets = append(secrets, values...)
-		}
-	}
-	return secrets
 }
 
 // Address returns p's base URL for showing: no password and no query.
@@ -138,9 +130,8 @@ func (c *Connection) readHeaders() error {
 		if err != nil {
 			return err
 		}
-		if value = strings.TrimSpace(value); text.NamesCredential(name) {
-			c.hide(value, value[strings.LastIndexByte(value, ' ')+1:]) // with and without "Bearer"
-		}
+		value = strings.TrimSpace(value)
+		c.hide(secret.InSetting(name, value)...)
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return fmt.Errorf("the header %q has a character that HTTP does not allow, such as a line break", text.Line(name, 60))
 		}
