@@ -31,7 +31,7 @@ func (a *app) openSession(ctx context.Context, wait bool) (*session.Session, mod
 	chosen := a.flags.model.name != "" || a.flags.model.local != ""
 	var m model
 	var err error
-	if !chosen && a.getenv("AGENT_MODEL") == "" && s.Settings().Model != "" {
+	if !chosen && s.Settings().Model != "" {
 		m, err = a.openKeptModel(ctx, s)
 	} else {
 		m, err = a.openModel(ctx, "")
