@@ -2,6 +2,7 @@
 package httpx
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -24,7 +25,8 @@ func UserAgent() string {
 // connections for as long as a person may think between two questions.
 func NewTransport() *http.Transport {
 	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
+		Proxy:               proxy,
+		WriteBufferSize:     16 << 10, // a usual request in one write
 		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 10 * time.Second,
 		ForceAttemptHTTP2:   true,
@@ -32,6 +34,19 @@ func NewTransport() *http.Transport {
 		IdleConnTimeout:     10 * time.Minute,
 	}
 }
+
+// proxy is asked before each dial, which is the moment to start reading the
+// system's certificates: that takes as long as a short round trip.
+func proxy(req *http.Request) (*url.URL, error) {
+	if req.URL.Scheme == "https" {
+		readRoots()
+	}
+	return http.ProxyFromEnvironment(req)
+}
+
+var readRoots = sync.OnceFunc(func() {
+	go func() { _, _ = x509.SystemCertPool() }() // the handshake reports a failure
+})
 
 // Client returns the shared client for hosts that the user or the source code
 // chose. It has no time limit of its own and follows [SameOrigin] redirects.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	validator "github.com/google/jsonschema-go/jsonschema"
 	"github.com/invopop/jsonschema"
 )
 
@@ -131,17 +132,40 @@ func mendField(f reflect.StructField, parent *jsonschema.Schema) error {
 
 // mendDefault gives the default its field's type, and holds it to its rules.
 func mendDefault(s *jsonschema.Schema) error {
-	raw, _ := json.Marshal(s) // made from tags, so it encodes
-	value, _ := json.Marshal(s.Default)
-	c, err := Compile(raw)
-	if err == nil {
-		value, err = c.Fit(value)
+	w := walker{Checker: &Checker{}, explain: true}
+	if s.Default = w.fit(rulesOf(s), s.Default, ""); len(w.problems) > 0 {
+		return fmt.Errorf("its default is not allowed: %s", w.problems[0])
 	}
-	if err != nil {
-		return fmt.Errorf("its default is not allowed: %w", err)
-	}
-	s.Default = json.RawMessage(value)
 	return nil
+}
+
+// rulesOf copies a field's rules for the validator. Going by way of JSON would
+// cost every start of the program a twentieth of its time.
+func rulesOf(s *jsonschema.Schema) *validator.Schema {
+	if s == nil {
+		return nil
+	}
+	number := func(n json.Number) *float64 {
+		if f, err := n.Float64(); err == nil {
+			return &f
+		}
+		return nil
+	}
+	count := func(n *uint64) *int {
+		if n == nil {
+			return nil
+		}
+		return new(int(*n))
+	}
+	rules := &validator.Schema{
+		Type: s.Type, Pattern: s.Pattern, Items: rulesOf(s.Items), UniqueItems: s.UniqueItems, MultipleOf: number(s.MultipleOf),
+		Minimum: number(s.Minimum), Maximum: number(s.Maximum), ExclusiveMinimum: number(s.ExclusiveMinimum), ExclusiveMaximum: number(s.ExclusiveMaximum),
+		MinLength: count(s.MinLength), MaxLength: count(s.MaxLength), MinItems: count(s.MinItems), MaxItems: count(s.MaxItems),
+	}
+	for _, choice := range s.Enum {
+		rules.Enum = append(rules.Enum, plain(choice))
+	}
+	return rules
 }
 
 func hasDefaults(s *jsonschema.Schema) bool {

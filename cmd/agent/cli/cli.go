@@ -42,6 +42,8 @@ func Main(own ...tools.Tool) int {
 	// A closed stdout must be an error, not death, so that child processes are stopped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	postponeGC()
+
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, own: own}
 	return a.run(ctx, os.Args[1:])
 }
