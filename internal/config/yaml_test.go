@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func loadSource(t *testing.T, source string) (*Config, error) {
@@ -25,10 +26,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := &Config{System: "请用中文\ncafé\n", IdleTimeout: 90 * time.Second, Providers: map[string]Provider{
 		"Mine": {BaseURL: "http://x/v1", APIKey: "007", Headers: map[string]string{"X-Version": "1.10", "X-On": "True", "X-Hex": "0x1F"}},
 	}}
-	utf16 := "\xff\xfe"
-	for _, r := range clean {
-		utf16 += string([]byte{byte(r), byte(r >> 8)})
-	}
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, source := range map[string]string{
 		"clean": clean, "BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16,
 		"padded": "\n\n# mine\n---\n" + clean + "\n\n",

@@ -105,7 +105,7 @@ tools: {allow: ["*"]}
 		return nil
 	})
 
-	for _, secret := range strings.Fields("provider0001 provider0002 provider0003 other0001 weather0001 search0001 search0002 remote0001 items0001 spy0001") {
+	for secret := range strings.FieldsSeq("provider0001 provider0002 provider0003 other0001 weather0001 search0001 search0002 remote0001 items0001 spy0001") {
 		if !slices.Contains(delivered, "s3cr3t"+secret) {
 			t.Errorf("%s was never used, so the test proves nothing of it", secret)
 		}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/tools"
 	"github.com/goagent/go-agent/tools/wasm"
 )
@@ -44,9 +44,7 @@ func (a *app) wasmSettings(tool string) (wasm.Settings, error) {
 	for host, base := range given.Endpoints {
 		set.Endpoints[host] = expand(base)
 	}
-	switch dir := expand(given.Workspace); {
-	case dir == "~" || strings.HasPrefix(dir, "~/"):
-		set.Workspace = filepath.Join(cmp.Or(a.getenv("HOME"), a.getenv("USERPROFILE")), dir[1:])
+	switch dir := files.ExpandHome(expand(given.Workspace)); {
 	case dir == "" || filepath.IsAbs(dir):
 		set.Workspace = dir
 	default: // never the working folder
