@@ -147,8 +147,8 @@ func TestBreakCancelsAndWaits(t *testing.T) {
 		return "", ctx.Err()
 	}, tools.ReadOnly())
 	a := &agent.Agent{Model: llmtest.New(llmtest.Call("slow", `{}`).And("other", `{}`)), Tools: tools.NewRegistry(slow)}
-	for ev := range a.Run(t.Context(), nil) {
-		if _, ok := ev.(agent.ToolEnd); ok {
+	for ev, err := range a.Run(t.Context(), nil) {
+		if _, ok := ev.(agent.ToolEnd); ok || err != nil {
 			<-started
 			break
 		}

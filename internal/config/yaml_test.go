@@ -50,7 +50,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		bomb += fmt.Sprintf("      a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
 	}
 	for source, want := range map[string]string{
-		"modle: x": `line 1: unknown key "modle"; did you mean "model"?`,
+		"modl: x": `line 1: unknown key "modl"; did you mean "model"?`,
 		"providers:\n  p:\n    models: {m: {contxt: 1}}": `line 3: unknown key "contxt"; did you mean "context"?`,
 		"idle_timeout: 30":                       "idle_timeout must be a time with its unit",
 		"max_steps: many":                        "max_steps must be a whole number",

@@ -60,7 +60,8 @@ func (s *Store) match(summary Summary, words []string) Hit {
 		return Hit{}
 	}
 	summary.Title = text.Clean(c.Title)
-	return Hit{summary, excerpt(said.String(), utf8.RuneCountInString(folded[:strings.Index(folded, words[0])]))}
+	before, _, _ := strings.Cut(folded, words[0])
+	return Hit{summary, excerpt(said.String(), utf8.RuneCountInString(before))}
 }
 
 // excerpt counts in characters, as lower-casing can change a length in bytes.
