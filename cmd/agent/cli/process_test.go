@@ -26,7 +26,7 @@ import (
 // A rig runs the program as a process, against a provider that refuses an invalid
 // history and plays the line (see serveProvider) that script returns.
 type rig struct {
-	t   *testing.T
+	t   testing.TB
 	env []string
 }
 
@@ -38,7 +38,7 @@ type wireMessage struct {
 
 // validHistory fails the test unless each call is followed by its result. A body
 // that is no JSON is no fault: the program was stopped while sending it.
-func validHistory(t *testing.T, body []byte) ([]wireMessage, bool) {
+func validHistory(t testing.TB, body []byte) ([]wireMessage, bool) {
 	var req struct{ Messages []wireMessage }
 	if _ = json.Unmarshal(body, &req); len(req.Messages) == 0 { // content in parts is left empty
 		return nil, false
@@ -57,7 +57,7 @@ func validHistory(t *testing.T, body []byte) ([]wireMessage, bool) {
 	return req.Messages, true
 }
 
-func newRig(t *testing.T, script func(last wireMessage, body []byte) string) *rig {
+func newRig(t testing.TB, script func(last wireMessage, body []byte) string) *rig {
 	var served atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
