@@ -110,7 +110,7 @@ func parseError(status int, body string, secrets []string) *Error {
 	e.said = text.Head(fmt.Sprintf("%q %s %s %s", fault.Get("param").Str, code, kind, message), maxSaid)
 	e.Code = text.Line(text.Redact(cmp.Or(code, kind), secrets...), maxMessage)
 	e.Message = text.Line(text.Redact(message, secrets...), maxMessage)
-	e.wait = namedWait(text.Head(body, 4*maxSaid))
+	e.wait = cmp.Or(namedWait(text.Head(body, 4*maxSaid)), namedWait(e.said)) // the body may escape its words
 	if status == http.StatusOK {
 		e.Status = ownStatus(e, fault)
 	}
@@ -173,8 +173,9 @@ func namedWait(body string) time.Duration {
 		lead   = `(?:(?:try again|retry|resets?) (?:in|after)|\bwait(?: for)?|retry.?(?:delay|after)(?:.seconds)?\W+|等待) ?`
 		amount = `((?:[\d.]+[hm])*[\d.]*\d) ?`
 	)
-	// A number that "-" or ":" follows starts a date or a time of day.
-	m := regexp.MustCompile(`(?i)` + lead + amount + `(ms|milli|m|h|毫秒|分|小时|[-:]|)|` + amount + `(毫秒|秒|分|小时)钟?[之以]?后`).FindStringSubmatch(body)
+	// Days, dates and times of day are matched so that they fail to parse, and are not taken for seconds.
+	m := regexp.MustCompile(`(?i)` + lead + amount + `(ms|milli|month|m|h|毫秒|分|小时|day|week|天|[-:]|)|` +
+		amount + `(毫秒|秒|分|小时)钟?[之以]?后`).FindStringSubmatch(body)
 	if m == nil {
 		return 0
 	}

@@ -34,7 +34,7 @@ const (
 type Finding struct {
 	Subject string // connection, key, model, streaming, tool call or parallel calls
 	Verdict Verdict
-	Detail  string // what happened and, unless it works, what to do
+	Detail  string // what happened and what to do, as far as Err does not say
 	Err     error  // of the request, if it failed
 }
 
@@ -42,7 +42,7 @@ type Finding struct {
 func (f Finding) String() string {
 	lead, detail := fmt.Sprintf("%-16s%-9s", f.Subject, f.Verdict), f.Detail
 	if f.Err != nil {
-		detail += "\n" + f.Err.Error()
+		detail = strings.TrimSpace(detail + "\n" + f.Err.Error())
 	}
 	return lead + strings.ReplaceAll(detail, "\n", "\n"+strings.Repeat(" ", len(lead)))
 }
@@ -129,11 +129,11 @@ func Failure(err error) Finding {
 	subject, detail := "connection", "a plain request got no answer; -v shows the exchange"
 	switch {
 	case errors.Is(err, llm.ErrAuth):
-		subject, detail = "key", "the key does not work"
+		subject, detail = "key", ""
 	case errors.Is(err, llm.ErrQuota):
-		subject, detail = "key", "the account has no credit or quota left; add some, or use another key"
+		subject, detail = "key", "add credit, or use another key"
 	case errors.Is(err, llm.ErrNoModel):
-		subject, detail = "model", "the provider does not serve this model"
+		subject, detail = "model", ""
 	}
 	return Finding{subject, Failed, detail, err}
 }

@@ -102,6 +102,9 @@ func (a *app) walkThrough(ctx context.Context, d *draft) error {
 		} else if err == nil {
 			break
 		}
+		if refusal, ok := errors.AsType[*llm.Error](err); ok && errors.Is(err, llm.ErrAuth) && d.entry.APIKey != reference {
+			err = refusal // without the advice to look in the config, as the key was typed
+		}
 		a.tell("The test call failed: " + err.Error())
 		preset, _ := provider.PresetNamed(d.name)
 		twin, hasTwin := preset.Twin()

@@ -100,6 +100,14 @@ func TestFirstRunSetsUpAndAnswers(t *testing.T) {
 	).expect(t, 0, "I am big-b", "model: 我的/big-b", "base_url: "+url+"\n", "api_key: sk-right-key", "context: 8192")
 }
 
+func TestATypedKeyIsNotBlamedOnTheConfig(t *testing.T) {
+	d := converse(t, map[string]string{}, []string{"provider", "add", "mine", "--base-url", vendorURL(t, "a")},
+		"hidden", "sk-wrong-key", "another key?", "", "Save it anyway?", "")
+	if d.expect(t, 1, ""); !strings.Contains(d.screen, "refused the key") || strings.Contains(d.screen, "config") {
+		t.Errorf("screen:\n%s", d.screen)
+	}
+}
+
 func TestLocalModelStaysChosen(t *testing.T) {
 	converse(t, map[string]string{}, []string{"provider", "add"}, "Provider [local]", "").
 		expect(t, 0, "The default is now local/", "model: "+localName(defaultLocal))
