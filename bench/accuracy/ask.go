@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -23,14 +22,15 @@ import (
 // maxTokens is room for any right answer. It spares waiting for long prose.
 const maxTokens = 256
 
-// askPlainly is the loop of most tutorials: no system prompt, and the calls as
-// the server returns them. One that breaks its schema, or came as text, cannot run.
+// askPlainly is the loop of most tutorials: it takes the calls as the server returns
+// them. One that breaks its schema, or came as text, cannot run. It has the agent's
+// system prompt, so that only the loops differ.
 func askPlainly(ctx context.Context, it item) (got attempt, err error) {
 	config := openai.DefaultConfig(os.Getenv("OPENAI_API_KEY"))
 	config.BaseURL = os.Getenv("OPENAI_BASE_URL")
 	req := openai.ChatCompletionRequest{
-		Model: model(), MaxCompletionTokens: maxTokens, Temperature: math.SmallestNonzeroFloat32, // the library omits a zero
-		Messages: []openai.ChatCompletionMessage{{Role: "user", Content: it.Question[0][0].Content}},
+		Model: model(), MaxTokens: maxTokens, Temperature: 1e-4, // the library omits a zero, and a far smaller value overflows a server's sampler
+		Messages: []openai.ChatCompletionMessage{{Role: "system", Content: agent.DefaultSystem(time.Now())}, {Role: "user", Content: it.Question[0][0].Content}},
 	}
 	offered := it.tools()
 	for _, t := range offered {

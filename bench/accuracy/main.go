@@ -16,41 +16,49 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", "", `run just "plain" or just "agent"`)
+	jobs := flag.Int("jobs", 4, "items to ask at once")
 	flag.Parse()
 	data, err := os.ReadFile(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
+	var mu sync.Mutex
 	counts := map[string]int{}
-	for _, way := range []struct {
-		name string
-		ask  func(context.Context, item) (attempt, error)
-	}{{"plain", askPlainly}, {"agent", askThroughAgent}} {
-		if *only != "" && *only != way.name {
-			continue
+	score := func(way string, it item, ask func(context.Context, item) (attempt, error)) {
+		got, err := ask(context.Background(), it)
+		if err != nil {
+			got.Unusable, got.Said = got.Unusable+1, err.Error()
 		}
-		for line := range bytes.Lines(data) {
-			var it item
-			if err := json.Unmarshal(line, &it); err != nil {
-				log.Fatal(err)
-			}
-			got, err := way.ask(context.Background(), it)
-			if err != nil {
-				got.Unusable, got.Said = got.Unusable+1, err.Error()
-			}
-			verdict := it.judge(got)
-			counts[way.name+" "+it.Category+" "+verdict]++
-			counts[way.name+" (all) "+verdict]++
-			counts[way.name+" (all) calls that could not run"] += got.Unusable
-			detail, _ := json.Marshal(got)
-			log.Printf("%s %s: %s %s", way.name, it.ID, verdict, detail)
-		}
+		verdict := it.judge(got)
+		detail, _ := json.Marshal(got)
+		log.Printf("%s %s: %s %s", way, it.ID, verdict, detail)
+		mu.Lock()
+		defer mu.Unlock()
+		counts[way+" "+it.Category+" "+verdict]++
+		counts[way+" (all) "+verdict]++
+		counts[way+" (all) calls that could not run"] += got.Unusable
 	}
+	var items errgroup.Group
+	items.SetLimit(*jobs)
+	for line := range bytes.Lines(data) {
+		var it item
+		if err := json.Unmarshal(line, &it); err != nil {
+			log.Fatal(err)
+		}
+		items.Go(func() error { // back to back, so that the second finds the prompt cached
+			score("plain", it, askPlainly)
+			score("agent", it, askThroughAgent)
+			return nil
+		})
+	}
+	_ = items.Wait()
 	for _, key := range slices.Sorted(maps.Keys(counts)) {
 		fmt.Printf("%4d %s\n", counts[key], key)
 	}
