@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -22,7 +23,11 @@ import (
 	"github.com/goagent/go-agent/llm"
 )
 
-const maxCAFile = 4 << 20
+const (
+	maxCAFile = 4 << 20
+	// localIdleTimeout allows for a CPU, which reads a long prompt in silence.
+	localIdleTimeout = 20 * time.Minute
+)
 
 // A Connection is a provider with its variables read and its key in hand.
 type Connection struct {
@@ -39,6 +44,9 @@ func (s *Set) Connect(ctx context.Context, p Provider) (*Connection, error) {
 		if err := step(); err != nil {
 			return nil, c.mistake(err)
 		}
+	}
+	if c.base.IdleTimeout == 0 && (p.SelfServed() || p.preset.Local()) {
+		c.base.IdleTimeout = localIdleTimeout
 	}
 	return c, nil
 }

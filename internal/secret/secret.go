@@ -28,6 +28,8 @@ func InSetting(name, value string) (found []string) {
 	if u, err := url.Parse(value); err == nil && u.Host != "" {
 		if password, _ := u.User.Password(); password != "" {
 			found = append(found, password)
+		} else if name := u.User.Username(); len(name) >= shortestKey { // alone, it is a token
+			found = append(found, name)
 		}
 		for key, values := range u.Query() {
 			found = append(found, InSetting(key, values[0])...)

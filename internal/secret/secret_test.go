@@ -21,6 +21,7 @@ func TestWhatIsMasked(t *testing.T) {
 		{"ACCOUNT", "0123456789abcdef", same, all},
 		{"HOOK", "https://chat.example/hooks/T0/B1", same, all},
 		{"DATABASE", "postgres://me:hunter22@db/x?token=t-123", "postgres://me:[redacted]@db/x?token=[redacted]", all},
+		{"REMOTE", "https://ghp0123456789ab@git.example/x", "https://[redacted]@git.example/x", all},
 		{"AUTH_URL", "https://login.example/", same, same},
 		{"USE_AUTH", "true", same, same},
 		{"KEY_FILE", filepath.Join(t.TempDir(), "new.pem"), same, same},

@@ -44,7 +44,7 @@ type Backend interface {
 type Query struct {
 	Text    string `json:"query" jsonschema:"maxLength=400" jsonschema_description:"Keywords"`
 	Count   int    `json:"count" jsonschema:"minimum=1,maximum=20,default=5"`
-	Recency string `json:"recency,omitempty" jsonschema:"enum=day,enum=week,enum=month,enum=year" jsonschema_description:"Only for recent news"`
+	Recency string `json:"recency,omitempty" jsonschema:"enum=day,enum=week,enum=month,enum=year" jsonschema_description:"Omit unless the user names a period"`
 }
 
 // Validate refuses a query with nothing to look for.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -42,4 +43,10 @@ func (a *app) startLocal(ctx context.Context, spec string) (string, config.Provi
 	}
 	a.onClose(s.Stop)
 	return s.Model, s.Provider, nil
+}
+
+// namesModel tells a model's file or repository from the start of a prompt.
+func namesModel(word string) bool {
+	lower := strings.ToLower(word)
+	return !strings.Contains(word, " ") && (strings.HasSuffix(lower, ".gguf") || strings.Contains(word, "/") && strings.Contains(lower, "-gguf"))
 }

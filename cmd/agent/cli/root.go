@@ -96,13 +96,15 @@ func (a *app) rootCommand() *cobra.Command {
 }
 
 // start runs before every command.
-func (a *app) start(cmd *cobra.Command, _ []string) error {
+func (a *app) start(cmd *cobra.Command, args []string) error {
 	f := a.flags
 	switch {
 	case cmd.Flags().Changed("max-steps") && f.maxSteps < 1:
 		return errors.New("--max-steps must be 1 or more; for no tool calls, use --no-tools")
 	case f.noTools && len(f.tools) > 0:
 		return errors.New("give --tools or --no-tools, not both")
+	case f.model.local == defaultLocal && len(args) > 0 && namesModel(args[0]): // or gigabytes of another would be fetched
+		return fmt.Errorf("to run that model, write --local=%s", args[0])
 	case f.latest && f.resume != "":
 		return errors.New("give --continue or --resume, not both")
 	}
