@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/url"
+	"net"
 	"path"
 	"slices"
 	"strings"
@@ -91,10 +91,14 @@ func parseCapabilities(source string) (capabilities, error) {
 	if err := json.Unmarshal([]byte(source), &top); err != nil {
 		return capabilities{}, explainJSON(source, err)
 	}
-	// Grants may sit inside "capabilities". Decoding over those lets the top level win per key.
-	keys := top.Capabilities
-	if err := json.Unmarshal([]byte(source), &keys); err != nil {
-		return capabilities{}, explainJSON(source, err)
+	var outer map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(source), &outer) // it has just been read as an object
+	// Grants may sit inside "capabilities". The top level wins, key by key.
+	keys := map[string]json.RawMessage{}
+	for _, level := range []map[string]json.RawMessage{top.Capabilities, outer} {
+		for _, key := range slices.Sorted(maps.Keys(level)) {
+			keys[strings.ToLower(key)] = level[key]
+		}
 	}
 	merged, _ := json.Marshal(keys) // it came from JSON
 	var file capabilitiesFile
@@ -160,6 +164,8 @@ func (f capabilitiesFile) grants() (grants, error) {
 		check.that(len(c.Hosts) > 0, "the secret %q is for no host; allow one", c.Secret)
 		check.that(isSecretName(c.Secret), "%q cannot name a secret: use letters, digits, _, - and .", c.Secret)
 		check.that(c.In != inHeader || httpguts.ValidHeaderFieldName(c.Name), "%q cannot name a header", c.Name)
+		check.that(c.In != inHeader || !isReservedHeader(c.Name), "the header %q cannot carry a secret", c.Name)
+		check.that(c.In != inHeader || strings.Contains(c.Format, "{value}"), "the format of the secret %q must hold {value}", c.Secret)
 		check.that(c.Name != "" || c.In == inBasic, "the secret %q needs the name of its parameter", c.Secret)
 		g.Secrets = append(g.Secrets, c.Secret)
 	}
@@ -195,8 +201,11 @@ func (c *checker) that(ok bool, format, value string) {
 
 func (c *checker) host(pattern string) string {
 	host := strings.TrimSpace(pattern)
-	name := (&url.URL{Host: host}).Hostname()
+	name := hostname(host)
 	valid := name == "*" || isHostname(strings.TrimPrefix(name, "*.")) && !slices.Contains(strings.Split(name, "."), "")
+	if strings.Contains(name, ":") { // a bad port, unless this is IPv6 in brackets
+		valid = strings.HasPrefix(host, "[") && net.ParseIP(name) != nil
+	}
 	c.that(valid, "%q is not a host; write one such as api.example.com or *.example.com", pattern)
 	return strings.ToLower(host)
 }
@@ -208,7 +217,7 @@ func (c *checker) method(method string) string {
 }
 
 func (c *checker) folder(prefix string) string {
-	folder := path.Clean(strings.TrimSuffix(prefix, "*"))
+	folder := path.Clean(strings.TrimRight(prefix, "*"))
 	c.that(fs.ValidPath(folder), "the workspace prefix %q must be a relative path that stays inside", prefix)
 	return folder
 }
@@ -221,7 +230,7 @@ func (c *checker) credential(key string, e credentialEntry) credential {
 	for _, pattern := range e.PathPatterns {
 		out.Paths = append(out.Paths, urlPrefix(pattern))
 	}
-	switch at := e.Location; at.Type {
+	switch at := e.Location; strings.ToLower(at.Type) {
 	case "bearer":
 		out.In, out.Name, out.Format = inHeader, "Authorization", "Bearer {value}"
 	case "header":
@@ -240,8 +249,8 @@ func (c *checker) credential(key string, e credentialEntry) credential {
 
 // urlPrefix returns a prefix as the path of a request would spell it.
 func urlPrefix(prefix string) string {
-	clean := strings.TrimSuffix(path.Clean("/"+strings.TrimSuffix(prefix, "*")), "/")
-	return strings.ReplaceAll((&url.URL{Path: clean}).EscapedPath(), "%25", "%") // it may be escaped already
+	clean := strings.TrimSuffix(path.Clean("/"+strings.TrimRight(prefix, "*")), "/")
+	return strings.ReplaceAll(escapePath(clean), "%25", "%") // it may be escaped already
 }
 
 func isMethod(s string) bool {

@@ -59,7 +59,11 @@ func (c *call) fetch(ctx context.Context, head worker.HTTP, body []byte) (worker
 	case len(c.masked) > 0 && len(body) > 0 && isEncoded(resp):
 		fault = refuse("the reply from %s: it is in an encoding that could hide a secret", asked)
 	default:
-		return worker.HTTP{Status: resp.StatusCode, Headers: c.responseHeaders(resp.Header)}, c.maskBytes(body), nil
+		masked := c.maskBytes(body)
+		if len(masked) != len(body) {
+			resp.Header.Del("Content-Length")
+		}
+		return worker.HTTP{Status: resp.StatusCode, Headers: c.responseHeaders(resp.Header)}, masked, nil
 	}
 	fault.Sent = true
 	return worker.HTTP{}, nil, fault
@@ -137,12 +141,11 @@ func (c *call) checkRoute(req *http.Request) *worker.Fault {
 	}
 	wanted := route{Host: host, Path: u.EscapedPath(), Methods: []string{req.Method}}
 	var nearest []string
-	for _, r := range c.Grants.Routes {
+	for _, r := range c.Grants.routesTo(host) {
 		if r.covers(wanted) {
 			return nil
-		} else if hostCovers(r.Host, host) {
-			nearest = append(nearest, r.String())
 		}
+		nearest = append(nearest, r.String())
 	}
 	switch {
 	case len(nearest) > 0:
@@ -182,7 +185,6 @@ func isEncoded(resp *http.Response) bool {
 }
 
 func (c *call) responseHeaders(header http.Header) string {
-	header.Del("Content-Length") // masking may change it
 	object := map[string]string{}
 	for name, values := range header {
 		object[strings.ToLower(name)] = c.mask(strings.Join(values, ", "))

@@ -112,6 +112,11 @@ func TestOnlyTheUserGrantsAPrivateHost(t *testing.T) {
 	contains(t, hostSide(t, asks, granted, nil).request(t, "GET "+server.URL+"/open", "", ""), "inside")
 	contains(t, hostSide(t, asks, granted, nil).request(t, "GET "+server.URL+"/shut", "", ""), "may send only")
 	contains(t, hostSide(t, "{}", granted, nil).request(t, "GET "+server.URL+"/any", "", ""), "inside")
+
+	// Another spelling of the port does not shake off the file's paths.
+	name, port, _ := strings.Cut(host, ":")
+	anyPort := hostSide(t, asks, Settings{PrivateHosts: []string{name}}, nil)
+	contains(t, anyPort.request(t, "GET http://"+name+":0"+port+"/shut", "", ""), "may send only")
 }
 
 func TestARedirectGoesBackToTheGuest(t *testing.T) {
@@ -153,6 +158,15 @@ func TestSecretsAreInjectedAndNeverComeBack(t *testing.T) {
 		got = c.request(t, "GET https://other.test/{KEY}", "", "")
 		equal(t, strings.Contains(got, "[redacted]") || strings.Contains(seen.Load().(string), want), false)
 	}
+}
+
+func TestASecretInThePathLeavesTheRestAlone(t *testing.T) {
+	_, set := mock(t, func(rw http.ResponseWriter, r *http.Request) { fmt.Fprint(rw, r.RequestURI) })
+	c := hostSide(t, strings.Replace(bearer, `"bearer"`, `"url_path", "placeholder": "KEY"`, 1), set, map[string]string{"token": token})
+	got := c.request(t, "GET https://api.test/%7BKEY%7D/a%2Fb", "", "")
+	contains(t, got, " /[redacted]/a%2Fb")
+	equal(t, strings.Contains(got, "content-length"), false)
+	contains(t, c.request(t, "HEAD https://api.test/1234", "", ""), `"content-length":"5"`)
 }
 
 func TestTheMostSpecificCredentialWins(t *testing.T) {

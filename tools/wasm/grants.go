@@ -70,6 +70,8 @@ func hostCovers(pattern, host string) bool {
 	return (p.Port() == "" || p.Port() == h.Port()) && wildcardCovers(p.Hostname(), h.Hostname())
 }
 
+func hostname(host string) string { return (&url.URL{Host: host}).Hostname() }
+
 func wildcardCovers(pattern, name string) bool {
 	suffix, wild := strings.CutPrefix(pattern, "*")
 	return pattern == name || wild && strings.HasSuffix(name, suffix)
@@ -81,6 +83,11 @@ func anyHostCovers(patterns []string, host string) bool {
 
 // within reports whether path starts with prefix, in whole segments.
 func within(path, prefix string) bool { return strings.HasPrefix(path+"/", prefix+"/") }
+
+// routesTo returns the routes for a host's name, on any port.
+func (g grants) routesTo(host string) []route {
+	return slices.DeleteFunc(slices.Clone(g.Routes), func(r route) bool { return !wildcardCovers(hostname(r.Host), hostname(host)) })
+}
 
 func (g grants) allowsFile(path string) bool {
 	return slices.ContainsFunc(g.Folders, func(folder string) bool { return folder == "." || within(path, folder) })
@@ -101,14 +108,19 @@ type Grant struct {
 	New bool
 }
 
-// describe lists g, marking what goes beyond old.
-func (g grants) describe(old grants) []Grant {
+// describe lists g, marking what goes beyond old, given the user's private hosts.
+func (g grants) describe(old grants, private []string) []Grant {
 	var list []Grant
 	add := func(known bool, format string, args ...any) {
 		list = append(list, Grant{Text: text.Line(fmt.Sprintf(format, args...), maxCapabilities), New: !known})
 	}
 	for _, r := range g.Routes {
 		add(slices.ContainsFunc(old.Routes, func(o route) bool { return o.covers(r) }), "send %v", r)
+	}
+	for _, host := range private {
+		if len(old.routesTo(host)) > 0 && len(g.routesTo(host)) == 0 { // dropping a route opens all of such a host
+			add(false, "send any requests to your private host %s", host)
+		}
 	}
 	for _, c := range g.Credentials {
 		add(slices.ContainsFunc(old.Credentials, c.coveredBy), "have the secret %s added to its requests to %s", c.Secret, c.destination())
@@ -132,7 +144,7 @@ func (r route) String() string {
 	if len(r.Methods) > 0 {
 		methods = strings.Join(r.Methods, ", ")
 	}
-	if (&url.URL{Host: r.Host}).Hostname() == "*" {
+	if hostname(r.Host) == "*" {
 		where = "EVERY public host (" + where + ")"
 	}
 	return methods + " requests to " + where

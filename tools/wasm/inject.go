@@ -42,12 +42,16 @@ func (c credential) apply(req *http.Request, value string) {
 		pairs := slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(pair string) bool { return pair == "" || strings.HasPrefix(pair, key) })
 		u.RawQuery = strings.Join(append(pairs, key+url.QueryEscape(value)), "&")
 	case inPath:
-		u.Path = strings.ReplaceAll(u.Path, "{"+c.Name+"}", value)
+		// Both forms change, or a %2F elsewhere would be sent as a slash.
+		placeholder := "{" + c.Name + "}"
+		u.RawPath = strings.ReplaceAll(u.EscapedPath(), escapePath(placeholder), escapePath(value))
+		u.Path = strings.ReplaceAll(u.Path, placeholder, value)
 	}
 }
 
-// wireForms returns the secrets in each form in which a server could echo them,
-// the longest first, as one may hold another.
+func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
+
+// wireForms returns the secrets in each form in which a server could echo them.
 func (g grants) wireForms(secrets map[string]string) []string {
 	forms := slices.Collect(maps.Values(secrets))
 	for _, c := range g.Credentials {
@@ -56,7 +60,7 @@ func (g grants) wireForms(secrets map[string]string) []string {
 		case c.In == inBasic:
 			forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(c.Name+":"+value)))
 		case c.In == inPath:
-			forms = append(forms, (&url.URL{Path: value}).EscapedPath())
+			forms = append(forms, escapePath(value))
 		}
 	}
 	for _, form := range forms {
@@ -64,6 +68,6 @@ func (g grants) wireForms(secrets map[string]string) []string {
 		encoded, _ := json.Marshal(form)
 		forms = append(forms, string(encoded[1:len(encoded)-1]))
 	}
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	slices.Sort(forms)
 	return slices.Compact(forms)
 }

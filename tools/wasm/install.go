@@ -72,7 +72,7 @@ func (s *Store) Inspect(ctx context.Context, from Source) (*Candidate, error) {
 	stem := strings.TrimSuffix(filepath.Base(from.File), filepath.Ext(from.File))
 	c := &Candidate{Name: cmp.Or(from.Name, stem), Capabilities: from.Capabilities, code: code}
 	if err := tools.CheckName(c.Name); err != nil {
-		return nil, fmt.Errorf("%w; give it another name", err)
+		return nil, fmt.Errorf("%w; choose another with --name", err)
 	}
 	if c.Capabilities == "" {
 		c.Capabilities = findCapabilities(from.File, stem, c.Name)
@@ -83,30 +83,30 @@ func (s *Store) Inspect(ctx context.Context, from Source) (*Candidate, error) {
 	}
 	old, err := s.read(c.Name)
 	if c.Update = err == nil; !c.Update && old.Name != "" {
-		return nil, fmt.Errorf("the name %s differs only in case from %s, which is installed; give it another name", c.Name, old.Name)
+		return nil, fmt.Errorf("the name %s differs only in case from %s, which is installed; choose another with --name", c.Name, old.Name)
+	}
+	settings, err := s.settings(c.Name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot install %s: %w", from.File, err)
 	}
 	sum := sha256.Sum256(code)
 	c.record = record{
 		Version: recordVersion, Name: c.Name, ID: cmp.Or(old.ID, rand.Text()), SHA256: hex.EncodeToString(sum[:]),
 		Grants: asked.grants, Hints: asked.hints,
 	}
-	if err := s.describe(ctx, from.File, &c.record); err != nil {
+	if err := s.describe(ctx, from.File, &c.record, settings); err != nil {
 		if c.record.SHA256 != old.SHA256 {
 			_ = os.RemoveAll(s.cacheDir(c.record))
 		}
 		return nil, fmt.Errorf("cannot install %s: %w", from.File, err)
 	}
 	c.record.Description = strings.TrimSpace(text.Clean(text.Head(cmp.Or(asked.description, c.record.Description), maxDescription)))
-	c.Description, c.Grants, c.Unsupported = c.record.Description, asked.grants.describe(old.Grants), asked.unsupported
+	c.Description, c.Grants, c.Unsupported = c.record.Description, asked.grants.describe(old.Grants, settings.PrivateHosts), asked.unsupported
 	return c, nil
 }
 
 // describe fills in what the tool says of itself.
-func (s *Store) describe(ctx context.Context, file string, r *record) error {
-	settings, err := s.settings(r.Name)
-	if err != nil {
-		return err
-	}
+func (s *Store) describe(ctx context.Context, file string, r *record, settings Settings) error {
 	limits := Settings{MemoryMiB: settings.MemoryMiB, Timeout: settings.Timeout, MaxRequests: settings.MaxRequests}
 	powerless := &call{sandbox: newSandbox(s, record{Name: r.Name, SHA256: r.SHA256}, limits)}
 	reply, err := powerless.run(ctx, file, worker.Message{Kind: worker.Describe})

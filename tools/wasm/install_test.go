@@ -2,6 +2,7 @@ package wasm
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	w "github.com/goagent/go-agent/internal/wasmtest"
 )
@@ -32,6 +34,7 @@ func TestWhatCannotRunIsRefusedAtInstall(t *testing.T) {
 		`imports "log" from "near:agent/hos`: with(func(g *w.Guest) { g.Host("log", "i>") }),
 		`"sock_open" is not exported`:        with(func(g *w.Guest) { g.Call(preview1, "sock_open", "i>") }),
 		"starts with 125 MiB":                with(func(g *w.Guest) { g.Pages = 2000 }),
+		"starts with 65 MiB":                 with(func(g *w.Guest) { g.Pages = 1025 }),
 		"1000000 entries":                    with(func(g *w.Guest) { g.TableSize = 50_000_000 }),
 		"schema is not a JSON object":        with(func(g *w.Guest) { g.Schema = "[]" }),
 		"schema passes the limit":            with(func(g *w.Guest) { g.Schema = big(maxSchema + 1) }),
@@ -55,7 +58,7 @@ func grantLines(t *testing.T, source, old string) string {
 		before = capabilities{} // nothing is installed
 	}
 	var lines []string
-	for _, grant := range now.grants.describe(before.grants) {
+	for _, grant := range now.grants.describe(before.grants, nil) {
 		if grant.New {
 			lines = append(lines, grant.Text)
 		}
@@ -82,17 +85,20 @@ func TestMistakesInCapabilities(t *testing.T) {
 	for source, want := range map[string]string{
 		"{\n\"http\": {},\n}": "line 3 is not valid JSON",
 		`[]`:                  "the file cannot be a JSON array",
-		`{"network": {"allowed_hosts": "a.test"}}`:                                      "network.allowed_hosts cannot be a JSON string",
-		`{"network": {"allowed_hosts": ["a.test/"]}}`:                                   `"a.test/" is not a host`,
-		`{"network": {"allowed_hosts": ["*.."]}}`:                                       "is not a host",
-		`{"network": {"allowed_hosts": ["*a.test"]}}`:                                   "is not a host",
-		`{"network": {"allowed_hosts": ["аpi.test"]}}`:                                  "is not a host",
-		`{"network": {"allowed_hosts": ["https://a.test"]}}`:                            "is not a host",
-		`{"http": {"allowlist": [{"host": "a.test", "methods": ["TRACE"]}]}}`:           "not one of the methods",
-		`{"http": {"credentials": {"k": {"location": {"type": "cookie"}}}}}`:            "not one of the locations",
-		`{"http": {"credentials": {"k": {"location": {"type": "bearer"}}}}}`:            "is for no host",
-		`{"workspace": {"allowed_prefixes": ["../x"]}}`:                                 "must be a relative path",
-		`{"workspace": {"allowed_prefixes": [` + strings.Repeat(`"x",`, 200) + `"x"]}}`: "limit of 200 grants",
+		`{"network": {"allowed_hosts": "a.test"}}`:                                                                        "network.allowed_hosts cannot be a JSON string",
+		`{"network": {"allowed_hosts": ["a.test/"]}}`:                                                                     `"a.test/" is not a host`,
+		`{"network": {"allowed_hosts": ["a.test:https"]}}`:                                                                "is not a host",
+		`{"network": {"allowed_hosts": ["a.test"]}, "credentials": [{"name": "k", "inject_as": "X-HTTP-Method"}]}`:        "cannot carry a secret",
+		`{"network": {"allowed_hosts": ["a.test"]}, "credentials": [{"name": "k", "inject_as": "K", "format": "{key}"}]}`: "must hold {value}",
+		`{"network": {"allowed_hosts": ["*.."]}}`:                                                                         "is not a host",
+		`{"network": {"allowed_hosts": ["*a.test"]}}`:                                                                     "is not a host",
+		`{"network": {"allowed_hosts": ["аpi.test"]}}`:                                                                    "is not a host",
+		`{"network": {"allowed_hosts": ["https://a.test"]}}`:                                                              "is not a host",
+		`{"http": {"allowlist": [{"host": "a.test", "methods": ["TRACE"]}]}}`:                                             "not one of the methods",
+		`{"http": {"credentials": {"k": {"location": {"type": "cookie"}}}}}`:                                              "not one of the locations",
+		`{"http": {"credentials": {"k": {"location": {"type": "bearer"}}}}}`:                                              "is for no host",
+		`{"workspace": {"allowed_prefixes": ["../x"]}}`:                                                                   "must be a relative path",
+		`{"workspace": {"allowed_prefixes": [` + strings.Repeat(`"x",`, 200) + `"x"]}}`:                                   "limit of 200 grants",
 	} {
 		_, err := parseCapabilities(source)
 		contains(t, fmt.Sprint(err), want)
@@ -115,6 +121,34 @@ func TestWhatCountsAsWidening(t *testing.T) {
 		if got := grantLines(t, strings.Replace(old, change[0], change[1], 1), old); (got != "") != wider {
 			t.Errorf("%s to %s gives %q", change[0], change[1], got)
 		}
+	}
+}
+
+func TestDroppingTheRouteToAPrivateHostWidens(t *testing.T) {
+	const narrow = `{"http": {"allowlist": [{"host": "nas.test", "methods": ["GET"]}]}}`
+	r := newRig(t)
+	r.settings.PrivateHosts = []string{"nas.test:8080"}
+	r.install(echo(w.New()), narrow)
+	for capabilities, wider := range map[string]bool{narrow: false, "{}": true} {
+		update, err := r.inspect(echo(w.New()), capabilities)
+		must(t, err)
+		equal(t, update.NeedsConsent(), wider)
+	}
+}
+
+func TestCapabilitiesAsPeopleSaveThem(t *testing.T) {
+	const source = "\uFEFF{\r\n" + `"HTTP": {"Allowlist": [{"Host": "API.Test", "Path_Prefix": "/v1/**", "Methods": ["get"]}, {"host": "[2001:DB8::1]:8443"}],
+		"Credentials": {"key": {"Location": {"Type": "Bearer"}, "Host_Patterns": ["API.Test"]}}}, "Tool_Invoke": {},
+		"Capabilities": {"http": {"allowlist": [{"host": "overridden.test"}]}, "Workspace": {"Allowed_Prefixes": ["笔记/**"]}}}` + "\r\n\r\n"
+	var wide []byte
+	for _, unit := range utf16.Encode([]rune(source)) {
+		wide = binary.LittleEndian.AppendUint16(wide, unit)
+	}
+	for _, saved := range []string{source, string(wide)} {
+		c, err := readCapabilities(write(t, filepath.Join(t.TempDir(), "capabilities.json"), saved))
+		must(t, err)
+		equal(t, fmt.Sprint(c.grants.Routes, c.grants.Folders, c.unsupported, c.grants.Credentials[0].destination()),
+			"[GET requests to https://api.test/v1 any requests to https://[2001:db8::1]:8443] [笔记] [tool_invoke]api.test, in the Authorization header")
 	}
 }
 
@@ -173,6 +207,14 @@ func TestSecretsBelongToOneInstall(t *testing.T) {
 	contains(t, r.run("{}"), "it needs a secret")
 }
 
+func TestASecretThatAnUpdateDropsCanStillBeRemoved(t *testing.T) {
+	r := newRig(t).install(echo(w.New()), bearer)
+	must(t, r.SetSecret("probe", "token", token))
+	must(t, r.install(echo(w.New()), "{}").RemoveSecret("probe", "token"))
+	left, _ := filepath.Glob(filepath.Join(r.SecretsDir, "*.json"))
+	equal(t, len(left), 0)
+}
+
 func TestDamagedFilesSayWhatToDo(t *testing.T) {
 	r := newRig(t).install(echo(w.New()), "{}")
 	code, _ := filepath.Glob(filepath.Join(r.Dir, "*.wasm"))
@@ -194,6 +236,7 @@ func TestMistakesInSettings(t *testing.T) {
 		"is not a host":      {Hosts: []string{"https://api.test/"}},
 		"must be one host":   {PrivateHosts: []string{"*"}},
 		"must be a base URL": {Endpoints: map[string]string{"api.test": "localhost:80"}},
+		"with no port":       {Endpoints: map[string]string{"api.test:8443": "http://localhost"}},
 		"from 1 to 2047":     {MemoryMiB: 1 << 20},
 	} {
 		r.settings = set

@@ -64,6 +64,9 @@ func (r record) secrets(values map[string]string) []Secret {
 
 // checkedSecrets returns the tool's secrets, or an error if it lacks a required one.
 func (b *sandbox) checkedSecrets() (map[string]string, error) {
+	if len(b.Grants.Secrets) == 0 {
+		return nil, nil
+	}
 	values, err := b.store.loadSecrets(b.record)
 	if err != nil {
 		return nil, err
@@ -136,7 +139,7 @@ func (s *Store) secretsFile(r record) string {
 
 func (s *Store) loadSecrets(r record) (map[string]string, error) {
 	values := map[string]string{}
-	if s.SecretsDir == "" || len(r.Grants.Secrets) == 0 {
+	if s.SecretsDir == "" {
 		return values, nil
 	}
 	data, err := os.ReadFile(s.secretsFile(r))

@@ -61,7 +61,7 @@ func (s *Store) settings(tool string) (Settings, error) {
 		u, err := url.Parse(base)
 		valid := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.RawQuery == "" && u.User == nil
 		check.that(valid, "the endpoint for %q must be a base URL, such as http://localhost:8080", host)
-		check.that(isHostname(host), "the endpoint for %q must be for one host, such as api.example.com", host)
+		check.that(isWord(host, ".-_"), "the endpoint for %q must be for one host with no port, such as api.example.com", host)
 		set.Endpoints[check.host(host)] = strings.TrimRight(base, "/")
 	}
 	check.that(set.MemoryMiB > 0 && set.MemoryMiB <= maxMemoryMiB, "memory_mib must be from 1 to %s", strconv.Itoa(maxMemoryMiB))

@@ -127,6 +127,15 @@ func (s *Store) Tools() ([]tools.Tool, error) {
 	return list, err
 }
 
+// Grants lists what an installed tool's capabilities file lets it do.
+func (s *Store) Grants(name string) ([]Grant, error) {
+	r, err := s.read(name)
+	if err != nil {
+		return nil, err
+	}
+	return r.Grants.describe(r.Grants, nil), nil
+}
+
 // Remove deletes a tool with its secrets.
 func (s *Store) Remove(name string) error {
 	r, err := s.read(name)

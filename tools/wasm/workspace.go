@@ -14,8 +14,6 @@ import (
 
 const maxWorkspaceFile = 10 << 20
 
-var errOutside = errors.New("it is not under any of workspace.allowed_prefixes in the tool's capabilities")
-
 // readFile serves workspace-read.
 func (c *call) readFile(name string) ([]byte, *worker.Fault) {
 	switch content, err := c.readGranted(path.Clean(name)); {
@@ -34,7 +32,7 @@ func (c *call) readFile(name string) ([]byte, *worker.Fault) {
 func (c *call) readGranted(name string) (string, error) {
 	granted := func(name string) bool { return filepath.IsLocal(name) && c.Grants.allowsFile(filepath.ToSlash(name)) }
 	if !granted(filepath.Clean(name)) {
-		return "", errOutside
+		return "", errors.New("it is not under any of workspace.allowed_prefixes in the tool's capabilities")
 	}
 	if c.settings.Workspace == "" {
 		return "", errors.New("the tool has no workspace folder; the user can set workspace in its settings")
@@ -49,7 +47,7 @@ func (c *call) readGranted(name string) (string, error) {
 		return "", err
 	}
 	if name, err = filepath.Rel(dir, target); err != nil || !granted(name) {
-		return "", errOutside
+		return "", errors.New("it is a link to a place that is not under any of workspace.allowed_prefixes")
 	}
 	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() { // opening a pipe would block
 		return "", errors.New("it is not a file")

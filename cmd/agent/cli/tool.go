@@ -82,7 +82,7 @@ func (a *app) toolShowCommand() *cobra.Command {
 			if t.Unavailable != "" {
 				fmt.Fprintf(&out, " Not offered: %s.", t.Unavailable)
 			}
-			out.WriteString("\n\n")
+			out.WriteString("\n\n" + a.describeSandbox(t))
 			if err := json.Indent(&out, t.Schema, "", "  "); err != nil {
 				return err
 			}

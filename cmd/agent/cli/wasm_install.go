@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -68,26 +66,14 @@ func (a *app) installWASM(ctx context.Context, in wasmInstall) error {
 func describeCandidate(c *wasm.Candidate, settings wasm.Settings) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %q\n\n", c.Name, text.Line(c.Description, 200))
-	switch {
-	case c.Capabilities == "":
-		b.WriteString("No capabilities file was found (--capabilities names one), so it gets no network, files or secrets.\n")
-	case len(c.Grants) == 0:
-		fmt.Fprintf(&b, "Under %s it gets no network, files or secrets.\n", c.Capabilities)
-	default:
-		fmt.Fprintf(&b, "Under %s it may:\n", c.Capabilities)
+	if c.Capabilities == "" {
+		b.WriteString("No capabilities file was found (--capabilities names one), so it ")
+	} else {
+		fmt.Fprintf(&b, "Under %s it ", c.Capabilities)
 	}
-	for _, grant := range c.Grants {
-		if c.Update && grant.New {
-			grant.Text = "(new) " + grant.Text
-		}
-		fmt.Fprintf(&b, "  - %s\n", grant.Text)
-	}
+	b.WriteString(describeGrants(c.Grants, c.Update))
 	if len(c.Unsupported) > 0 {
 		fmt.Fprintf(&b, "It also asks for %s, which the sandbox does not provide.\n", strings.Join(c.Unsupported, ", "))
 	}
-	reach := slices.Concat(settings.Hosts, settings.PrivateHosts, slices.Sorted(maps.Values(settings.Endpoints)))
-	if len(reach) > 0 || settings.Workspace != "" {
-		fmt.Fprintf(&b, "Your config adds, for a tool of this name: hosts %s; workspace %s.\n", cmp.Or(strings.Join(reach, ", "), "none"), cmp.Or(settings.Workspace, "none"))
-	}
-	return b.String() + "\n"
+	return b.String() + describeSettings(settings) + "\n"
 }

@@ -81,7 +81,7 @@ func (p *program) checkExports() error {
 		return errors.New("it does not export its memory")
 	}
 	if first := int64(memory.Min()) << 16; first > p.memory.limit() {
-		return fmt.Errorf("it starts with %d MiB of memory, and the limit is %d MiB (memory_mib in its settings)", first>>20, p.memory.limit()>>20)
+		return fmt.Errorf("it starts with %d MiB of memory, and the limit is %d MiB (memory_mib in its settings)", (first+1<<20-1)>>20, p.memory.limit()>>20)
 	}
 	return nil
 }
