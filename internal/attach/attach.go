@@ -13,16 +13,20 @@ import (
 	"github.com/goagent/go-agent/llm"
 )
 
-// MaxSize limits, in bytes, one file or all that is piped in.
+// MaxSize limits, in bytes, one message's files together, and all that is piped in.
 const MaxSize = 32 << 20
 
 // Message returns the user's prompt followed by each file, under its name.
 func Message(prompt string, paths []string) (llm.Message, error) {
 	m := llm.User(prompt)
+	total := 0
 	for _, path := range paths {
 		data, err := files.Read(path, MaxSize)
 		if err != nil {
 			return m, fmt.Errorf("cannot attach a file: %w", err)
+		}
+		if total += len(data); total > MaxSize {
+			return m, fmt.Errorf("cannot attach %s: together the files are %w of %s; send fewer", path, files.ErrTooLarge, text.Size(MaxSize))
 		}
 		if err := add(&m, data, func(s string) string { return "File " + path + ":\n" + text.Fence("", s) }); err != nil {
 			return m, fmt.Errorf("cannot attach %s: %w", path, err)

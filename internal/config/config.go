@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/goagent/go-agent/internal/files"
@@ -43,12 +45,17 @@ func (e Error) Unwrap() error { return e.error }
 // Errorf returns an [Error].
 func Errorf(format string, args ...any) error { return Error{fmt.Errorf(format, args...)} }
 
-// Load reads a config file. One that does not exist is empty.
+// Load reads a config file. One that does not exist is empty, unless it was misnamed.
 func Load(file string) (*Config, error) {
 	c := new(Config)
 	source, err := files.ReadText(file, MaxYAML)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		for _, near := range []string{strings.TrimSuffix(file, ".yaml") + ".yml", file + ".txt"} {
+			if _, err := os.Stat(near); err == nil {
+				return nil, Errorf("%s is not read; rename it %s", near, filepath.Base(file))
+			}
+		}
 		return c, nil
 	case err != nil:
 		return nil, Error{err}

@@ -38,7 +38,7 @@ func newDocument(file, source string) (*document, error) {
 		err = checkNode(root, reflect.TypeFor[Config](), "")
 	}
 	if err != nil {
-		return nil, locate(file, err)
+		return nil, locate(file, source, err)
 	}
 	d := &document{file: file, source: source, root: root, index: map[tokenID]int{}}
 	// The lexer's offsets drift after escapes and tabs, so look for each token in turn.

@@ -13,24 +13,18 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// Limits of a YAML file.
-const (
-	MaxYAML      = 1 << 20 // bytes
-	maxYAMLDepth = 100
-	maxYAMLNodes = 500_000 // with aliases expanded
-)
-
 // Decode reads a file in one of our own formats, as YAML or JSON, into the struct
 // at v. Keys may be in any letter case, and an unknown one is an [Error] that
 // gives its line and the nearest valid key. Free-form mappings become maps.
 func Decode(file, source string, v any) error {
 	root, err := parse(source)
 	if err == nil && root != nil {
+		ast.Walk(merger{}, root)
 		if err = checkNode(root, reflect.TypeOf(v), ""); err == nil {
 			err = yaml.NodeToValue(root, v)
 		}
 	}
-	return locate(file, err)
+	return locate(file, source, err)
 }
 
 // DecodeForeign is Decode for another system's file: it passes over unknown keys,
@@ -38,9 +32,10 @@ func Decode(file, source string, v any) error {
 func DecodeForeign(file, source string, v any, options ...yaml.DecodeOption) error {
 	root, err := parse(source, parser.AllowDuplicateMapKey())
 	if err == nil && root != nil {
+		ast.Walk(merger{}, root)
 		err = yaml.NodeToValue(root, v, append(options, yaml.AllowDuplicateMapKey())...)
 	}
-	return locate(file, err)
+	return locate(file, source, err)
 }
 
 type yamlError struct {
@@ -55,9 +50,9 @@ func errorAt(at *token.Token, format string, args ...any) error {
 }
 
 // locate gives the line but never quotes the source, which may hold a key.
-func locate(file string, err error) error {
+func locate(file, source string, err error) error {
 	if theirs, ok := errors.AsType[yaml.Error](err); ok {
-		err = errorAt(theirs.GetToken(), "%s", theirs.GetMessage())
+		err = errorAt(theirs.GetToken(), "%s%s", theirs.GetMessage(), advice(source, theirs.GetToken()))
 	}
 	if ours, ok := errors.AsType[*yamlError](err); ok && ours.at != nil {
 		return Errorf("%s, line %d: %s", file, ours.at.Position.Line, ours.message)
@@ -71,22 +66,8 @@ func locate(file string, err error) error {
 // parse returns the file's one document, or nil, within the limits.
 func parse(source string, options ...parser.Option) (ast.Node, error) {
 	tokens := lexer.Tokenize(strings.ReplaceAll(source, "\r\n", "\n"))
-	depth, inline := 0, 0
-	for _, t := range tokens { // before parsing, whose cost grows with the square of the depth
-		if t.Prev != nil && t.Prev.Position.Line != t.Position.Line {
-			inline = 0
-		}
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		case token.SequenceEntryType, token.MappingKeyType:
-			inline++
-		}
-		if depth+inline > maxYAMLDepth {
-			return nil, errorAt(t, "nested deeper than the limit of %d levels", maxYAMLDepth)
-		}
+	if err := checkTokens(tokens); err != nil {
+		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, options...)
 	if err != nil {
@@ -102,31 +83,29 @@ func parse(source string, options ...parser.Option) (ast.Node, error) {
 			root = doc.Body
 		}
 	}
-	size := &sizer{anchors: map[string]int{}}
-	if root != nil {
-		if ast.Walk(size, root); size.nodes >= maxYAMLNodes {
-			return nil, fmt.Errorf("with its aliases expanded, it passes the limit of %d values", maxYAMLNodes)
-		}
+	if root == nil {
+		return nil, nil
 	}
-	return root, nil
+	s := &sizer{anchors: map[string]*anchor{}}
+	ast.Walk(s, root)
+	return root, s.err
 }
 
-// A sizer counts nodes as if aliases were expanded, without expanding them.
-type sizer struct {
-	nodes   int
-	anchors map[string]int
-}
-
-func (s *sizer) Visit(node ast.Node) ast.Visitor {
-	switch node := node.(type) {
-	case *ast.AnchorNode:
-		before := s.nodes
-		ast.Walk(s, node.Value)
-		s.anchors[node.Name.GetToken().Value] = s.nodes - before
-		return nil
-	case *ast.AliasNode:
-		s.nodes += s.anchors[node.Value.GetToken().Value]
+// advice names the usual causes of the parser's errors, which speak of tokens.
+func advice(source string, at *token.Token) string {
+	lines := strings.Split(source, "\n")
+	if at == nil || at.Position.Line < 1 || at.Position.Line > len(lines) {
+		return ""
 	}
-	s.nodes = min(s.nodes+1, maxYAMLNodes)
-	return s
+	switch line := lines[at.Position.Line-1]; {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.ContainsAny(line, "\u00a0\u3000："):
+		return "; the line has a no-break or full-width space or colon, so retype it"
+	case strings.HasPrefix(line, "```"):
+		return "; remove the lines of ```"
+	case strings.Contains(line, "${") || strings.Contains(line, "*"):
+		return "; put a value with ${ or * in quotes"
+	}
+	return ""
 }

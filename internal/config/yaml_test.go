@@ -49,8 +49,29 @@ func TestMistakesAreNamed(t *testing.T) {
 	for i := 1; i < 12; i++ {
 		bomb += fmt.Sprintf("      a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
 	}
+	lines := func(n int, line func(i int) string) string {
+		var b strings.Builder
+		for i := range n {
+			b.WriteString(line(i) + "\n")
+		}
+		return b.String()
+	}
+	indented := lines(101, func(i int) string { return strings.Repeat(" ", i) + "a:" })
+	chained := "a0: &a0 []\n" + lines(101, func(i int) string { return fmt.Sprintf("a%d: &a%[1]d [*a%d]", i+1, i) })
+	wide := lines(maxYAMLKeys+1, func(i int) string { return fmt.Sprintf("k%d: 1", i) })
+	echoed := "a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 100) + "]"
 	for source, want := range map[string]string{
-		"modl: x": `line 1: unknown key "modl"; did you mean "model"?`,
+		indented:                             "line 101: nested deeper",
+		chained:                              "nested deeper",
+		wide:                                 "limit of 5000 keys",
+		echoed:                               "aliases expanded",
+		strings.Repeat("k", 2000) + ": [1]":  "limit of 1 KiB",
+		"a: &a [*a]":                         "inside its own anchor",
+		"a: &a {<<: *a}":                     "inside its own anchor",
+		"tools:\n\tallow: []":                "indent with spaces",
+		"tools: {allow: [*]}":                "in quotes",
+		"providers:\n  p: {api_key: ${KEY}}": "in quotes",
+		"modl: x":                            `line 1: unknown key "modl"; did you mean "model"?`,
 		"providers:\n  p:\n    models: {m: {contxt: 1}}": `line 3: unknown key "contxt"; did you mean "context"?`,
 		"idle_timeout: 30":                       "idle_timeout must be a time with its unit",
 		"max_steps: many":                        "max_steps must be a whole number",
@@ -69,6 +90,29 @@ func TestMistakesAreNamed(t *testing.T) {
 		if _, ok := errors.AsType[Error](err); !ok || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sk-secret") {
 			t.Errorf("%.40q: got %v, want %s", source, err, want)
 		}
+	}
+}
+
+func TestOwnKeysBeatMergedOnes(t *testing.T) {
+	got, err := loadSource(t, `providers:
+  a: &a {base_url: "http://a", api_key: one}
+  b: &b {<<: *a, api_key: two}
+  c:
+    base_url: http://c
+    <<: [*b, *a]
+`)
+	want := &Config{Providers: map[string]Provider{
+		"a": {BaseURL: "http://a", APIKey: "one"}, "b": {BaseURL: "http://a", APIKey: "two"}, "c": {BaseURL: "http://c", APIKey: "two"},
+	}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestLongListsAreNotWideMappings(t *testing.T) {
+	var got map[string][]map[string]int
+	if err := Decode("f", "list:\n"+strings.Repeat("- a: 1\n  b: 2\n", maxYAMLKeys), &got); err != nil || len(got["list"]) != maxYAMLKeys {
+		t.Errorf("got %d items, %v", len(got["list"]), err)
 	}
 }
 

@@ -23,7 +23,7 @@ var ErrNotText = errors.New("not UTF-8 or UTF-16 text; if it is text, save it as
 // Decode returns a file's text, without any byte order mark.
 func Decode(data []byte) (string, error) {
 	data, _, err := transform.Bytes(utf.BOMOverride(encoding.UTF8Validator), data)
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return "", ErrNotText
 	}
 	return string(data), nil

@@ -52,7 +52,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 	defer a.close()
 	root := a.rootCommand()
 	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root, checkDashes(root, args)
+	if err == nil {
+		cmd, err = root.ExecuteContextC(ctx)
+	}
 	_, misconfigured := errors.AsType[config.Error](err)
 	switch {
 	case err == nil:
@@ -64,7 +67,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	case errors.Is(err, errReported):
 		return exitFailure
 	case !a.started: // cobra refused the command line
-		a.notify("%v\nSee '%s --help'.", err, cmd.CommandPath())
+		a.notify("%s\nSee '%s --help'.", explain(cmd, err), cmd.CommandPath())
 		return exitUsage
 	}
 	a.notify("%v", err)

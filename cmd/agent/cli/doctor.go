@@ -5,14 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/files"
+	"github.com/goagent/go-agent/internal/proc"
 	"github.com/goagent/go-agent/internal/provider"
 	"github.com/goagent/go-agent/internal/schema"
 	"github.com/goagent/go-agent/internal/version"
+	"github.com/goagent/go-agent/tools"
+	"github.com/goagent/go-agent/tools/declared"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -35,7 +41,12 @@ func (a *app) doctor(ctx context.Context) error {
 	c := &checkup{app: a}
 	a.flags.noStdin = true // report that nothing is set up, rather than offer to
 	c.report("version", nil, version.Get())
-	if err := a.load(false); c.report("config", err, a.paths.Config) {
+	err := a.load(false)
+	file := a.paths.Config
+	if _, err := os.Stat(file); err != nil {
+		file += " is not there, and is not needed"
+	}
+	if c.report("config", err, file) {
 		c.report("data", writable(a.paths.Data), a.paths.Data)
 		c.report("cache", writable(a.paths.Cache), a.paths.Cache)
 		c.checkProvider(ctx)
@@ -44,7 +55,7 @@ func (a *app) doctor(ctx context.Context) error {
 			if server.Error != "" {
 				c.report("mcp", errors.New(server.Error), "")
 			} else if !server.Disabled {
-				c.report("mcp", nil, fmt.Sprintf("%s has %d tools", server.Name, server.Tools))
+				c.report("mcp", nil, server.Name+" has "+server.state())
 			}
 		}
 	}
@@ -85,12 +96,19 @@ func (c *checkup) checkTools() {
 	if err != nil {
 		c.report("tools", err, "")
 	}
-	declared, broken := c.loadDeclared()
+	loaded, broken := c.loadDeclared()
 	for _, err := range broken {
 		c.report("tools", err, "")
 	}
+	loaded = slices.DeleteFunc(loaded, func(t tools.Tool) bool {
+		err := findProgram(t.Source)
+		if err != nil {
+			c.report("tools", fmt.Errorf("%s: %w", t.Source, err), "")
+		}
+		return err != nil
+	})
 	var ready []string
-	for _, t := range slices.Concat(all, c.own, declared, c.wasmTools()) {
+	for _, t := range slices.Concat(all, c.own, loaded, c.wasmTools()) {
 		if t.Unavailable != "" {
 			c.report("tools", fmt.Errorf("%s is not offered: %s", t.Name, t.Unavailable), "")
 		} else if _, err := schema.Compile(t.Schema); err != nil && len(t.Schema) > 0 {
@@ -103,7 +121,27 @@ func (c *checkup) checkTools() {
 	if len(ready) > named {
 		ready = append(ready[:named], fmt.Sprintf("and %d more", len(ready)-named))
 	}
-	c.report("tools", nil, strings.Join(ready, ", "))
+	if len(ready) > 0 {
+		c.report("tools", nil, strings.Join(ready, ", "))
+	}
+}
+
+// findProgram looks for the program that a tool file runs, if it runs one.
+func findProgram(path string) error {
+	content, err := files.ReadText(path, config.MaxYAML)
+	if err != nil {
+		return err
+	}
+	f, err := declared.Parse(path, content)
+	if err != nil || len(f.Command) == 0 || f.Env["PATH"] != "" { // a PATH of its own may need variables
+		return err
+	}
+	dir := files.ExpandHome(f.Dir)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(filepath.Dir(path), dir)
+	}
+	_, err = proc.Command{Args: []string{files.ExpandHome(f.Command[0])}, Dir: dir}.LookPath()
+	return err
 }
 
 func writable(dir string) error {

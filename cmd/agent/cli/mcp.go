@@ -46,6 +46,12 @@ func (a *app) mcpListCommand() *cobra.Command {
 func (a *app) mcpRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "remove NAME", Short: "Take a server out of the config", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 || a.load(true) != nil {
+				return completions(nil, typed)
+			}
+			return completions(a.mcpNames(), typed)
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			found, err := config.Delete(a.paths.Config, []string{"mcp_servers", args[0]})
 			switch {
@@ -68,6 +74,18 @@ type mcpCheck struct {
 	Disabled bool   `json:"disabled,omitempty"`
 	Tools    int    `json:"tools"`
 	Error    string `json:"error,omitempty"`
+}
+
+func (c mcpCheck) state() string {
+	switch {
+	case c.Disabled:
+		return "disabled"
+	case c.Error != "":
+		return "failed"
+	case c.Tools == 1:
+		return "1 tool"
+	}
+	return fmt.Sprint(c.Tools, " tools")
 }
 
 // checkMCP connects to the servers side by side, which also renews their cached lists.
@@ -106,16 +124,7 @@ func (a *app) countMCPTools(ctx context.Context, name string) (int, error) {
 func (a *app) printMCPChecks(checks []mcpCheck) error {
 	rows := make([][]string, len(checks))
 	for i, c := range checks {
-		state := fmt.Sprint(c.Tools, " tools")
-		switch {
-		case c.Disabled:
-			state = "disabled"
-		case c.Error != "":
-			state = "failed"
-		case c.Tools == 1:
-			state = "1 tool"
-		}
-		rows[i] = []string{c.Name, state, c.Target}
+		rows[i] = []string{c.Name, c.state(), c.Target}
 	}
 	err := a.printTable(rows)
 	for _, c := range checks {

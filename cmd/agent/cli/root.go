@@ -92,6 +92,7 @@ func (a *app) rootCommand() *cobra.Command {
 		_ = root.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that is not there
 	}
 	root.AddCommand(a.toolCommand(), a.providerCommand(), a.modelsCommand(), a.mcpCommand(), a.historyCommand(), a.doctorCommand())
+	addAliases(root)
 	return root
 }
 
@@ -108,7 +109,7 @@ func (a *app) start(cmd *cobra.Command, args []string) error {
 	case f.latest && f.resume != "":
 		return errors.New("give --continue or --resume, not both")
 	}
-	if err := errors.Join(config.CheckGlobs("--tools", f.tools), config.CheckGlobs("--allow", f.allow), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+	if err := errors.Join(checkTopic(cmd, args), config.CheckGlobs("--tools", f.tools), config.CheckGlobs("--allow", f.allow), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
 	a.started = true
@@ -126,7 +127,8 @@ func (a *app) printManual(root *cobra.Command) error {
 	}
 	page = page.WithSection("Exit status", "0 for a complete answer, 1 for a failure, 2 for a wrong command line or config, 130 if interrupted.").
 		WithSection("Files", "The config is agent/config.yaml under $XDG_CONFIG_HOME, by default ~/.config, with your tools in agent/tools beside it.")
-	return a.print(page.Build(roff.NewDocument()) + "\n")
+	// Backticks mark a flag's value for --help.
+	return a.print(strings.ReplaceAll(page.Build(roff.NewDocument()), "`", "") + "\n")
 }
 
 func (a *app) wantsChat() bool {

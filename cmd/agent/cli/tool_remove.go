@@ -18,7 +18,8 @@ import (
 func (a *app) toolRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "remove NAME", Short: "Delete a tool's file, or uninstall a WASM tool", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.removeTool(cmd.Context(), args[0]) },
+		ValidArgsFunction: a.completeTools,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.removeTool(cmd.Context(), args[0]) },
 	}
 }
 
