@@ -34,11 +34,11 @@ func (anchors merger) merge(m *ast.MappingNode) {
 	if list, ok := sources[0].(*ast.SequenceNode); ok {
 		sources = list.Values
 	}
-	seen := map[string]bool{}
+	own := map[string]*ast.MappingValueNode{}
 	for _, pair := range m.Values {
-		seen[pair.Key.GetToken().Value] = true
+		own[pair.Key.GetToken().Value] = pair
 	}
-	var merged []*ast.MappingValueNode
+	pairs := slices.Clone(m.Values[:at])
 	for _, source := range sources {
 		if alias, ok := source.(*ast.AliasNode); ok {
 			source = anchors[alias.Value.GetToken().Value]
@@ -48,10 +48,19 @@ func (anchors merger) merge(m *ast.MappingNode) {
 			return // the decoder reads it, or says what is wrong
 		}
 		for _, pair := range mapping.Values {
-			if key := pair.Key.GetToken().Value; !seen[key] {
-				seen[key], merged = true, append(merged, new(*pair))
+			// An override keeps the key's place, unless that could put an alias before its anchor.
+			if key := pair.Key.GetToken().Value; own[key] == nil {
+				own[key] = new(*pair)
+				pairs = append(pairs, own[key])
+			} else if len(ast.Filter(ast.AliasType, own[key])) == 0 {
+				pairs = append(pairs, own[key])
 			}
 		}
 	}
-	m.Values = slices.Replace(m.Values, at, at+1, merged...)
+	placed := map[*ast.MappingValueNode]bool{}
+	m.Values = slices.DeleteFunc(append(pairs, m.Values[at+1:]...), func(pair *ast.MappingValueNode) bool {
+		again := placed[pair]
+		placed[pair] = true
+		return again
+	})
 }
