@@ -29,7 +29,8 @@ func askPlainly(ctx context.Context, it item) (got attempt, err error) {
 	config := openai.DefaultConfig(os.Getenv("OPENAI_API_KEY"))
 	config.BaseURL = os.Getenv("OPENAI_BASE_URL")
 	req := openai.ChatCompletionRequest{
-		Model: model(), MaxTokens: maxTokens, Temperature: 1e-4, // the library omits a zero, and a far smaller value overflows a server's sampler
+		MaxTokens: maxTokens,                  //nolint:staticcheck // Ollama ignores the newer field
+		Model:     model(), Temperature: 1e-4, // the library omits a zero, and a far smaller value overflows a server's sampler
 		Messages: []openai.ChatCompletionMessage{{Role: "system", Content: agent.DefaultSystem(time.Now())}, {Role: "user", Content: it.Question[0][0].Content}},
 	}
 	offered := it.tools()

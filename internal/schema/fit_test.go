@@ -61,6 +61,7 @@ func TestCompileRefuses(t *testing.T) {
 		`{"$ref":"#"}`: "loops",
 		`{"$defs":{"a":{"anyOf":[{"$ref":"#/$defs/b"}]},"b":{"not":{"$ref":"#/$defs/a"}}}}`: "loops",
 		`{"$ref":"https://example.com/s.json"}`:                                             "points to nothing",
+		`{"type":"Object"}`:                                                                 `did you mean "object"`,
 		`{"type":5}`:                                                                        "not valid",
 		`{`:                                                                                 "not JSON",
 	} {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -40,6 +41,9 @@ func Compile(raw json.RawMessage) (*Checker, error) {
 	}
 	if c.root, err = typed(tree); err != nil {
 		return nil, err
+	}
+	if kinds := []string{"object", "array", "string", "number", "integer", "boolean", "null"}; c.root.Type != "" && !slices.Contains(kinds, c.root.Type) {
+		return nil, fmt.Errorf("the schema's type %q is unknown; %s", c.root.Type, text.Suggest(c.root.Type, kinds))
 	}
 	if c.validator, err = c.root.Resolve(nil); err != nil {
 		return nil, fmt.Errorf("the schema is not valid: %w", err)

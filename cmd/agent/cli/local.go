@@ -14,7 +14,7 @@ import (
 const defaultLocal = "default"
 
 func registerLocal(set *pflag.FlagSet, value *string) {
-	set.StringVar(value, "local", "", "run a `MODEL` on this machine: a GGUF file or a Hugging Face name")
+	set.StringVar(value, "local", "", "run a model on this machine; --local=`MODEL` names a GGUF file or a Hugging Face repository")
 	set.Lookup("local").NoOptDefVal = defaultLocal
 }
 
