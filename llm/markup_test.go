@@ -45,7 +45,12 @@ var contents = []struct{ content, text, thinking, calls string }{
 	{content: "```\nx = '```'\n" + hermes, text: asIs},
 	{content: "1. ```\n\n   " + hermes + "\n   ```", text: asIs},
 	{content: "Like so:\n\n    " + hermes + "\n\n> " + hermes, text: asIs},
-	{content: `{"name":"get_weather","arguments":` + paris + `}`, text: asIs},
+	{content: `{"name":"get_weather","arguments":` + paris + `} is the form.`, text: asIs},
+	{content: `Use {"name":"get_weather","arguments":` + paris + `}`, text: asIs},
+	{content: `{"name":"get_weather","parameters":{"type":"object"},"description":"A definition"}`, text: asIs},
+	{content: `{"name":"Ada","arguments":{}}`, text: asIs},
+	{content: `{"name": "get_weather", "arguments": {"city": "San`, text: asIs},
+	{content: "\n" + `{"name": "get_weather", "arguments": ` + paris + "}\n", calls: `get_weather(` + paris + `)`},
 	{content: "a < b, [1], </tool_call> and <tool_ca", text: asIs},
 	{content: "It ends in <tool_call>\n", text: asIs},
 

@@ -8,13 +8,14 @@ import (
 )
 
 // A reply is put together from the pieces that either API sends. Its content
-// passes through tags, which takes out thinking, and markup, which takes out calls.
+// passes through tags, which takes out thinking, then untagged and markup, which take out calls.
 type reply struct {
 	turn *turn
 	emit func(Event)
 
 	text, thinking pieces
 	tags           thinkTags
+	untagged       untagged
 	markup         markup
 	calls          assembly
 	kept           kept
@@ -30,7 +31,8 @@ func newReply(t *turn, emit func(Event)) *reply {
 	r := &reply{turn: t, emit: emit, halves: halves{}, kept: kept{blocks: map[string][]*block{}}}
 	r.calls.tools = t.req.Tools
 	r.markup = markup{tools: t.req.Tools, text: &r.text}
-	r.tags = thinkTags{thinking: &r.thinking, answer: r.markup.write}
+	r.untagged.markup = &r.markup
+	r.tags = thinkTags{thinking: &r.thinking, answer: r.untagged.write}
 	return r
 }
 
@@ -93,6 +95,7 @@ func (r *reply) close() error {
 		return err
 	}
 	r.tags.close()
+	r.untagged.close()
 	r.markup.close()
 	calls, err := r.calls.close(r.turn, r.markup.calls)
 	if err != nil {
