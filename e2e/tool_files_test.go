@@ -50,7 +50,7 @@ func TestHTTPExample(t *testing.T) {
 	u := newUser(t, "GITHUB_API_URL="+github.URL, "GITHUB_TOKEN=ghp_private")
 	u.installExample("github_issues")
 	wantContains(t, u.run("tool", "run", "github_issues", "owner=golang", "repo=go"),
-		`[{"number":7,"title":"/repos/golang/go/issues?per_page=10&state=open","state":"Bearer [redacted]"}]`)
+		`[{"number":7,"title":"/repos/golang/go/issues?per_page=10&state=open","state":"[redacted]"}]`)
 }
 
 func TestUnrulyToolsCostLittle(t *testing.T) {
