@@ -48,6 +48,8 @@ var contents = []struct{ content, text, thinking, calls string }{
 	{content: `{"name":"get_weather","arguments":` + paris + `} is the form.`, text: asIs},
 	{content: `Use {"name":"get_weather","arguments":` + paris + `}`, text: asIs},
 	{content: `{"name":"get_weather","parameters":{"type":"object"},"description":"A definition"}`, text: asIs},
+	{content: `<tools>{"type":"function","function":{"name":"get_weather","parameters":{}}}</tools>`, text: asIs},
+	{content: strings.ReplaceAll(hermes, "tool_call", "tools"), calls: one},
 	{content: `{"name":"Ada","arguments":{}}`, text: asIs},
 	{content: `{"name": "get_weather", "arguments": {"city": "San`, text: asIs},
 	{content: "\n" + `{"name": "get_weather", "arguments": ` + paris + "}\n", calls: `get_weather(` + paris + `)`},

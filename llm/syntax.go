@@ -19,6 +19,7 @@ var syntaxes = []syntax{
 	{"<tool_calls>", "</tool_calls>", parseCalls},               // Hunyuan, Jamba
 	{"<function_calls>", "</function_calls>", parseCalls},       // Claude behind relays
 	{"<minimax:tool_call>", "</minimax:tool_call>", parseCalls}, // MiniMax
+	{"<tools>", "</tools>", parseMistagged},                     // small models
 	{"[TOOL_CALLS]", "", parseMistral},
 	{"<|python_tag|>", "", parseCalls}, // Llama
 	{"<|tool_calls_section_begin|>", "<|tool_calls_section_end|>", parseKimi},
@@ -74,6 +75,15 @@ func parseJSON(body string, tools []Tool) []Call {
 		}
 	}
 	return calls
+}
+
+// parseMistagged reads calls in the tags that a prompt puts round the tools'
+// definitions. A definition that is quoted back has no arguments, and stays text.
+func parseMistagged(body string, tools []Tool) []Call {
+	if !gjson.Get(body, "arguments").Exists() {
+		return nil
+	}
+	return parseJSON(body, tools)
 }
 
 // parseFunction reads what follows "<function=".
