@@ -42,7 +42,7 @@ func askPlainly(ctx context.Context, it item) (got attempt, err error) {
 		return got, err
 	}
 	reply := resp.Choices[0].Message
-	got.Said, got.Unusable = text.Line(reply.Content, 300), strings.Count(reply.Content, "<tool_call>")
+	got.Said, got.Unusable = text.Line(reply.Content, 300), textCalls(reply.Content)
 	for _, c := range reply.ToolCalls {
 		var args object
 		runs := json.Unmarshal([]byte(c.Function.Arguments), &args) == nil && slices.ContainsFunc(offered, func(t tools.Tool) bool {
@@ -75,7 +75,7 @@ func askThroughAgent(ctx context.Context, it item) (got attempt, err error) {
 	})}
 	open, failed := 0, 0
 	for ev, err := range a.Run(ctx, []llm.Message{llm.User(it.Question[0][0].Content)}) {
-		if errors.Is(err, agent.ErrStepLimit) || errors.Is(err, llm.ErrIncomplete) && open == 0 && !strings.Contains(got.Said, "<tool_call>") {
+		if errors.Is(err, agent.ErrStepLimit) || errors.Is(err, llm.ErrIncomplete) && open == 0 && textCalls(got.Said) == 0 {
 			break // long prose is an answer with no call
 		} else if err != nil {
 			return got, err
@@ -85,7 +85,7 @@ func askThroughAgent(ctx context.Context, it item) (got attempt, err error) {
 			if ev.Message.Role == llm.RoleAssistant {
 				open, failed = len(ev.Message.Calls), 0
 				got.Said += text.Line(ev.Message.Text, 300)
-				got.Unusable += strings.Count(ev.Message.Text, "<tool_call>")
+				got.Unusable += textCalls(ev.Message.Text)
 			}
 		case agent.ToolEnd:
 			if ev.Result.Err != nil {
@@ -105,6 +105,9 @@ func askThroughAgent(ctx context.Context, it item) (got attempt, err error) {
 	}
 	return got, nil
 }
+
+// textCalls counts the calls that were left in an answer.
+func textCalls(answer string) int { return strings.Count(answer, `"arguments"`) }
 
 // asRun returns the model's arguments as the tool got them, without the defaults.
 func asRun(registry *tools.Registry, c llm.Call) call {

@@ -23,7 +23,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	jobs := flag.Int("jobs", 4, "items to ask at once")
+	jobs := flag.Int("jobs", 1, "items to ask at once")
 	flag.Parse()
 	data, err := os.ReadFile(flag.Arg(0))
 	if err != nil {
