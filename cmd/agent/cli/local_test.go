@@ -40,6 +40,8 @@ func fakeLlamaServer() {
 		case r.URL.Path == "/props":
 			fmt.Fprintf(w, `{"default_generation_settings":{"n_ctx":%s}}`, os.Getenv("LLAMA_ARG_CTX_SIZE"))
 		default:
+			// Or the reply's first bytes close the request's body while the proxy still reads it.
+			_ = http.NewResponseController(w).EnableFullDuplex()
 			httputil.NewSingleHostReverseProxy(upstream).ServeHTTP(w, r)
 		}
 	}))
