@@ -39,8 +39,6 @@ func secrets(cfg Config, base url.URL) []string {
 			add(name, s, false)
 		}
 	}
-	// Longest first, so that one secret within another leaves nothing behind.
-	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
 	return found
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/goagent/go-agent/internal/text"
 )
 
-// shortestKey is the length from which a value is more likely a key than a word.
-const shortestKey = 12
+// ShortestKey is the length from which a value is more likely a key than a word.
+const ShortestKey = 12
 
 // InSetting returns the secrets in a value that was written under a name: all of
 // it if the name suggests a credential, and those in a URL.
@@ -28,7 +28,7 @@ func InSetting(name, value string) (found []string) {
 	if u, err := url.Parse(value); err == nil && u.Host != "" {
 		if password, _ := u.User.Password(); password != "" {
 			found = append(found, password)
-		} else if name := u.User.Username(); len(name) >= shortestKey { // alone, it is a token
+		} else if name := u.User.Username(); len(name) >= ShortestKey { // alone, it is a token
 			found = append(found, name)
 		}
 		for key, values := range u.Query() {
@@ -44,7 +44,7 @@ func InVariable(name, value string) []string {
 	value = strings.TrimSpace(value)
 	found := InSetting(name, value)
 	public := slices.Contains([]string{"HOME", "USERPROFILE", "PWD", "PATH", "USER", "LANG", "TZ"}, name)
-	if !public && !isPlain(value) && (len(value) >= shortestKey || text.NamesCredential(name)) {
+	if !public && !isPlain(value) && (len(value) >= ShortestKey || text.NamesCredential(name)) {
 		found = append(found, value)
 	}
 	return found
@@ -83,7 +83,7 @@ func isPlain(value string) bool {
 // TOKEN_LIMIT=4096. A password may be either.
 func isOption(name, value string) bool {
 	name = strings.ToLower(name)
-	if len(value) >= shortestKey || strings.Contains(name, "pass") || strings.Contains(name, "pw") || strings.Contains(name, "secret") {
+	if len(value) >= ShortestKey || strings.Contains(name, "pass") || strings.Contains(name, "pw") || strings.Contains(name, "secret") {
 		return false
 	}
 	return strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_") == "" || strings.Trim(value, "0123456789") == ""

@@ -14,6 +14,7 @@ import (
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/provider"
+	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/tools"
 )
@@ -106,9 +107,8 @@ func (a *app) safe(s string) string {
 // withoutKeys masks secrets in text that is kept or sent on. It spares short
 // values, such as the key "ollama", which are also ordinary words.
 func (a *app) withoutKeys(s string) string {
-	const shortestKey = 12
 	a.mu.Lock()
-	keys := slices.DeleteFunc(slices.Clone(a.secrets), func(secret string) bool { return len(secret) < shortestKey })
+	keys := slices.DeleteFunc(slices.Clone(a.secrets), func(key string) bool { return len(key) < secret.ShortestKey })
 	a.mu.Unlock()
 	return text.Redact(s, keys...)
 }
