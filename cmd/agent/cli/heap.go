@@ -4,6 +4,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+
+	_ "github.com/goagent/go-agent/internal/prefault" // for its effect
 )
 
 // postponeGC moves the first collection from 4 MB to 12 MB, which most runs never
