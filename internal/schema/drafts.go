@@ -2,8 +2,10 @@ package schema
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,7 +14,7 @@ import (
 // dialects allow but the validator refuses. It returns each $ref's target.
 func modernise(root any) (map[string]any, error) {
 	targets := map[string]any{}
-	for _, node := range objects(root, nil) {
+	for _, node := range subschemas(root, nil) {
 		for _, key := range []string{"$schema", "$id", "$dynamicRef"} {
 			if _, ok := node[key].(string); ok {
 				delete(node, key)
@@ -53,17 +55,25 @@ func modernise(root any) (map[string]any, error) {
 	return targets, nil
 }
 
-// objects appends every JSON object under node to found.
-func objects(node any, found []map[string]any) []map[string]any {
+// subschemas appends a schema, or a list's, and all within them to found. An
+// object in a default or an enum is data, however it looks.
+func subschemas(node any, found []map[string]any) []map[string]any {
 	switch node := node.(type) {
 	case []any:
 		for _, item := range node {
-			found = objects(item, found)
+			found = subschemas(item, found)
 		}
 	case map[string]any:
 		found = append(found, node)
-		for _, item := range node {
-			found = objects(item, found)
+		for keyword, value := range node {
+			switch keyword {
+			case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
+				named, _ := value.(map[string]any)
+				found = subschemas(slices.Collect(maps.Values(named)), found)
+			case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "contentSchema", "additionalProperties",
+				"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+				found = subschemas(value, found)
+			}
 		}
 	}
 	return found

@@ -15,6 +15,10 @@ const (
 		{"type":"object","required":["action","text"],"properties":{"action":{"enum":["put"]},"text":{"type":"string","pattern":"^(?!x)"}}}],
 		"definitions":{"get":{"type":"object","required":["action","id"],"properties":{"action":{"const":"get"},
 		"id":{"anyOf":[{"type":"null"},{"type":"integer","minimum":0,"exclusiveMinimum":true}]}}}}}`
+	// Its defaults and choices look like schemas, and its properties like keywords.
+	lookalike = `{"type":"object","properties":{"required":true,"$id":{"type":"string"},"to":{"$ref":"#/$defs/to"},
+		"cart":{"default":{"items":[1],"type":"gift","pattern":"(","$ref":"x"}},"rule":{"enum":[{"required":true}]}},
+		"$defs":{"to":{"type":"integer","minimum":0,"exclusiveMinimum":true}}}`
 	tree = `{"type":"object","properties":{"n":{"type":"integer"},"next":{"$ref":"#"}}}`
 )
 
@@ -40,6 +44,8 @@ func TestFit(t *testing.T) {
 		{union, `{"action":"put"}`, `"text" is missing: it takes a string`},
 		{union, `{"action":"drop","id":1}`, `"action" must be one of ["get","put"], not "drop"`},
 		{union, `{}`, `"action" is missing: it takes one of ["get","put"]`},
+		{lookalike, `{"required":1,"rule":{"required":true}}`, `{"cart":{"$ref":"x","items":[1],"pattern":"(","type":"gift"},"required":1,"rule":{"required":true}}`},
+		{lookalike, `{"to":0}`, `"to" must be an integer above 0, not 0`},
 		{tree, `{"next":{"next":{"n":"1"}}}`, `{"next":{"next":{"n":1}}}`},
 	} {
 		checker, err := Compile([]byte(c.schema))
@@ -62,12 +68,23 @@ func TestCompileRefuses(t *testing.T) {
 		`{"$defs":{"a":{"anyOf":[{"$ref":"#/$defs/b"}]},"b":{"not":{"$ref":"#/$defs/a"}}}}`: "loops",
 		`{"$ref":"https://example.com/s.json"}`:                                             "points to nothing",
 		`{"type":"Object"}`:                                                                 `did you mean "object"`,
-		`{"type":5}`:                                                                        "not valid",
-		`{`:                                                                                 "not JSON",
+		`{"properties":{"a":{"items":{"type":["strng","null"]}}}}`:                          `did you mean "string"`,
+		`{"type":5}`: "not valid",
+		`{`:          "not JSON",
 	} {
 		if _, err := Compile([]byte(source)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)
 		}
+	}
+}
+
+func TestCompileLenientlyIgnoresOnlyUnknownTypes(t *testing.T) {
+	checker, err := CompileLeniently([]byte(`{"type":"dict","properties":{"a":{"type":"float"},"b":{"type":"integer"}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := checker.Fit([]byte(`{"a":1.5,"b":"2"}`)); string(got) != `{"a":1.5,"b":2}` {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -184,8 +184,7 @@ func isLimit(name string, value gjson.Result) bool {
 }
 
 func knownKind(kind string) string {
-	switch kind {
-	case "string", "integer", "number", "boolean", "array", "object", "null":
+	if slices.Contains(jsonTypes, kind) {
 		return kind
 	}
 	return ""
