@@ -17,6 +17,13 @@ type query struct {
 
 func newQuery(in placeArgs) query {
 	all := slices.Concat(parts(in.City), parts(in.Region))
+	for i, area := range all[1:] { // "NY 10001" is NY, but a postcode alone still counts
+		if digit := strings.IndexFunc(area, unicode.IsDigit); digit > 0 {
+			if gap := strings.LastIndexByte(area[:digit], ' '); gap > 0 {
+				all[1+i] = area[:gap]
+			}
+		}
+	}
 	return query{name: all[0], areas: all[1:], country: strings.TrimSpace(in.CountryCode)}
 }
 

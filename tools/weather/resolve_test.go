@@ -90,6 +90,8 @@ func TestPlaces(t *testing.T) {
 		`"Paris","region":"","country_code":""`:     "Paris, Île-de-France Region, France (",
 		`"Paris","latitude":1,"longitude":0`:        "Paris, Île-de-France Region, France (",
 		`"Paris, TX"`:                               texas,
+		`"Paris, TX 75460, USA"`:                    texas,
+		`"Paris, 75460"`:                            `Error: "Paris, 75460" was not found`,
 		`"paris，texas"`:                             texas,
 		`"Paris","region":"tx","country_code":"us"`: texas,
 		`"Paris, USA"`:                              `Error: "Paris, USA" could be several`,
