@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -107,6 +108,25 @@ func TestWhatIsRemembered(t *testing.T) {
 	ask(s.client(llm.Config{CacheDir: dir}), question())
 	if s.requests = nil; ask(s.client(llm.Config{CacheDir: dir}), question()).err == nil || !s.requests[0].Get("stream_options").Exists() {
 		t.Errorf("sent %s", s.requests[0].Raw)
+	}
+}
+
+func TestToolsAreOfferedAgain(t *testing.T) {
+	for name, between := range map[string]func(*llm.Client){
+		"after an hour": func(*llm.Client) { time.Sleep(time.Hour) },
+		"after Forget":  (*llm.Client).Forget,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			cfg, mended := llm.Config{CacheDir: t.TempDir()}, serve(says("Hi"))
+			ask(refusing("tools", refusal(400, message("m does not support tools"))).client(cfg), question())
+			if ask(mended.client(cfg), question()); mended.sent().Get("tools").Exists() {
+				t.Error("the refusal was not remembered")
+			}
+			between(mended.client(cfg))
+			if ask(mended.client(cfg), question()); !mended.sent().Get("tools").Exists() {
+				t.Errorf("no tools %s", name)
+			}
+		})
 	}
 }
 

@@ -19,6 +19,13 @@ type memory struct {
 	known changes // never altered in place
 }
 
+// Forget drops all that was learnt of what the provider refuses, in [Config].CacheDir
+// too, so that the next request is sent in its plain form.
+func (c *Client) Forget() {
+	c.memory.recall()
+	c.memory.keep(nil)
+}
+
 func (m *memory) recall() changes {
 	m.load.Do(func() {
 		stored, _ := m.store.Get(m.key)
@@ -32,7 +39,10 @@ func (m *memory) recall() changes {
 }
 
 func (m *memory) keep(cs changes) {
-	const lifetime = 30 * 24 * time.Hour // servers do get mended
+	lifetime := 30 * 24 * time.Hour // servers do get mended
+	if cs.has(noTools) || cs.has(noImages) {
+		lifetime = time.Hour // these cost the most, and a restart with other flags mends them
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if slices.Equal(cs, m.known) {
