@@ -11,7 +11,7 @@ import (
 const (
 	maxFrame     = 32 << 20 // one event, or a body that is not a stream
 	maxReply     = 16 << 20 // text, thinking and calls together
-	maxArguments = 8 << 20  // of one call
+	maxArguments = 8 << 20  // of one call; as tools.MaxArguments, which a test holds it to
 	maxCalls     = 512      // in one reply
 	maxErrorBody = 1 << 20
 )

@@ -10,33 +10,25 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/internal/text"
 )
 
 var imageData = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`;base64,[A-Za-z0-9+/=]+`) })
 
-// secrets returns what no error or log may show. A short value counts only
-// under a telling name, since masking a common word would garble the rest.
+// secrets returns what no error or log may show. Gateways take keys in headers
+// and queries under any name, so those are held to the rule for variables.
 func secrets(cfg Config, base url.URL) []string {
-	password, _ := base.User.Password()
-	found := []string{cfg.APIKey, password}
-	add := func(name, value string, long bool) {
-		name = strings.ToLower(name)
-		telling := func(word string) bool { return strings.Contains(name, word) }
-		if long || slices.ContainsFunc([]string{"key", "token", "secret", "auth", "pass"}, telling) {
-			_, credential, _ := strings.Cut(value, " ") // as in "Bearer …"
-			found = append(found, value, credential)
-		}
-	}
+	found := append(secret.InSetting("", cfg.BaseURL), cfg.APIKey)
 	for name, value := range cfg.Headers {
-		add(name, value, len(value) >= 8)
+		found = append(found, secret.InVariable(name, value)...)
 	}
 	for name, values := range base.Query() {
-		add(name, values[0], len(values[0]) >= 8)
+		found = append(found, secret.InVariable(name, values[0])...)
 	}
 	for name, value := range cfg.ExtraBody {
-		if s, ok := value.(string); ok {
-			add(name, s, false)
+		if s, ok := value.(string); ok && text.NamesCredential(name) {
+			found = append(found, secret.InVariable(name, s)...)
 		}
 	}
 	return found

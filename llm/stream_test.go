@@ -11,7 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
+	"github.com/goagent/go-agent/tools"
 )
 
 const chunkHi = `{"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}`
@@ -62,7 +64,7 @@ func TestIncompleteReplies(t *testing.T) {
 		"length":           {call + finish("MAX_TOKENS") + finish("stop") + done, "token limit", 1},
 		"filter":           {content("a") + finish("sensitive") + done, "filter", 1},
 		"too many calls":   {content(strings.Repeat(hermes, 513)) + done, "512 tool calls", 1},
-		"long arguments":   {piece(0, "a", "get_time", strings.Repeat("a", 8<<20+1)) + done, "limit of 8 MiB", 1},
+		"long arguments":   {piece(0, "a", "get_time", strings.Repeat("a", tools.MaxArguments+1)) + done, "limit of " + text.Size(tools.MaxArguments), 1},
 		"long reply":       {strings.Repeat(delta(`{"reasoning":"`+strings.Repeat("a", 1<<20)+`"}`), 17), "limit of 16 MiB", 1},
 		"long line":        {"data: " + strings.Repeat("a", 33<<20), "limit of 32 MiB", 1},
 		"nested for ever":  {data(`{"a":`+strings.Repeat("[", 1<<20)) + done, "not JSON", 4},

@@ -70,15 +70,23 @@ func (c *Connection) hide(secrets ...string) {
 	}
 }
 
-// expand treats what the variables hold as secret, except for a whole address.
+// expand fills in a value's variables, and hides the secrets among them. One that
+// is a whole address or path stays visible, as messages must name it.
 func (c *Connection) expand(field, value string) (string, error) {
-	expanded, values, err := config.Expand(value, c.set.variable)
+	read := map[string]string{}
+	expanded, _, err := config.Expand(value, func(name string) string {
+		read[name] = c.set.variable(name)
+		return read[name]
+	})
 	if err != nil {
 		return "", fmt.Errorf("%w, and %s needs it", err, field)
 	}
-	c.hide(slices.DeleteFunc(values, func(v string) bool {
-		return v == expanded && (field == "base_url" || field == "proxy" || field == "ca_file")
-	})...)
+	isPlace := field == "base_url" || field == "proxy" || field == "ca_file"
+	for name, value := range read {
+		if !isPlace || value != expanded {
+			c.hide(secret.InVariable(name, value)...)
+		}
+	}
 	return expanded, nil
 }
 
@@ -95,14 +103,8 @@ func (c *Connection) readURL() (err error) {
 }
 
 func (c *Connection) parseURL(field, address string, schemes ...string) (*url.URL, error) {
-	u, err := parseURL(field, address, schemes...)
-	if err == nil {
-		c.hide(secret.InSetting("", address)...)
-		if password, _ := u.User.Password(); password == "" {
-			c.hide(u.User.Username()) // alone, it is a token
-		}
-	}
-	return u, err
+	c.hide(secret.InSetting("", address)...)
+	return parseURL(field, address, schemes...)
 }
 
 // parseURL never quotes the address, which may hold a password.

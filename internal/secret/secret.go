@@ -1,5 +1,5 @@
-// Package secret says which of a tool's settings must be masked in what the tool
-// says. Masking them all would take folders and regions out of its results.
+// Package secret says which settings of a provider or a tool must be masked.
+// Masking them all would take folders and regions out of results and messages.
 package secret
 
 import (
@@ -16,10 +16,10 @@ import (
 const ShortestKey = 12
 
 // InSetting returns the secrets in a value that was written under a name: all of
-// it if the name suggests a credential, and those in a URL.
+// it if it or the name suggests a credential, and those in a URL.
 func InSetting(name, value string) (found []string) {
 	value = strings.TrimSpace(value)
-	if text.NamesCredential(name) && !isPlain(value) && !isOption(name, value) {
+	if hasScheme(value) || text.NamesCredential(name) && !isPlain(value) && !isOption(name, value) {
 		found = append(found, value)
 		if i := strings.LastIndexByte(value, ' '); i >= 0 { // after "Bearer"
 			found = append(found, value[i+1:])
@@ -62,6 +62,13 @@ func InCommand(args []string) (found []string) {
 		}
 	}
 	return found
+}
+
+// hasScheme is true of a value such as "Bearer TOKEN", and not of prose such as "Basic plan".
+func hasScheme(value string) bool {
+	scheme, token, _ := strings.Cut(value, " ")
+	return slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) &&
+		len(token) >= ShortestKey && !strings.Contains(token, " ")
 }
 
 // isPlain is true of a switch, a file, and an address with no room for a key.

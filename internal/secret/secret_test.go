@@ -14,6 +14,8 @@ func TestWhatIsMasked(t *testing.T) {
 	for _, c := range []struct{ name, value, written, variable string }{
 		{"API_KEY", "sk-1", all, all},
 		{"Authorization", "Bearer abc.def", all, all},
+		{"X-Gateway", "Bearer 0123456789ab", all, all},
+		{"PLAN", "Basic plan", same, same},
 		{"DB_PWD", "swordfish", all, all},
 		{"PASSPHRASE", "1234", all, all},
 		{"AWS_SECRET", "/k3Yx/9qLmN0pQ", all, all},
