@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +30,7 @@ type Server struct {
 	Model    string
 	Provider config.Provider
 
+	path    string // of the model's file
 	process *proc.Process
 	stopped atomic.Bool
 }
@@ -39,13 +41,25 @@ func (s *Server) Stop() {
 	s.process.Stop()
 }
 
+// serves reports whether s is still running, with the model in that file.
+func (s *Server) serves(path string) bool {
+	select {
+	case <-s.process.Done():
+		return false
+	default:
+	}
+	ours, _ := os.Stat(s.path)
+	theirs, _ := os.Stat(path)
+	return os.SameFile(ours, theirs)
+}
+
 func (h Host) start(ctx context.Context, program string, m model) (*Server, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
 	root, key := "http://127.0.0.1:"+port, rand.Text()
-	s := &Server{Model: m.name(), Provider: config.Provider{
+	s := &Server{Model: m.name(), path: m.path, Provider: config.Provider{
 		BaseURL: root + "/v1", APIKey: key,
 		// A slow CPU reads a long prompt for many minutes. A word after each
 		// batch keeps that from looking like a stall.

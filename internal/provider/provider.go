@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/local"
 	"github.com/goagent/go-agent/internal/text"
 )
 
@@ -33,6 +34,8 @@ type Set struct {
 	Hide func(secrets ...string)
 	// Terminal returns the streams that an api_key_command may ask on, or nils.
 	Terminal func() (in io.Reader, out io.Writer)
+	// Served is the server that the caller last started for [Local], if any.
+	Served *local.Server
 
 	mu   sync.Mutex
 	keys map[string]string // what each api_key_command printed

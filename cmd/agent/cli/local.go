@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/local"
 )
 
@@ -18,9 +17,8 @@ func registerLocal(set *pflag.FlagSet, value *string) {
 	set.Lookup("local").NoOptDefVal = defaultLocal
 }
 
-// startLocal serves a model on this machine until the program exits. It returns
-// the model's name and a provider whose Models describes it.
-func (a *app) startLocal(ctx context.Context, spec string) (string, config.Provider, error) {
+// startLocal serves a model on this machine until the program exits, or another takes its place.
+func (a *app) startLocal(ctx context.Context, spec string) (*local.Server, error) {
 	if spec == defaultLocal {
 		spec = local.DefaultModel
 	}
@@ -31,6 +29,7 @@ func (a *app) startLocal(ctx context.Context, spec string) (string, config.Provi
 	defer bar.erase()
 	s, err := local.Host{
 		Dir:      a.paths.Data,
+		Current:  a.providers().Served,
 		Progress: bar.show,
 		Confirm:  func(ctx context.Context, question string) bool { return !inChat && a.confirm(ctx, question) },
 		Notify: func(format string, args ...any) {
@@ -39,10 +38,11 @@ func (a *app) startLocal(ctx context.Context, spec string) (string, config.Provi
 		},
 	}.Serve(ctx, spec)
 	if err != nil {
-		return "", config.Provider{}, err
+		return nil, err
 	}
+	a.providers().Served = s
 	a.onClose(s.Stop)
-	return s.Model, s.Provider, nil
+	return s, nil
 }
 
 // namesModel tells a model's file or repository from the start of a prompt.

@@ -3,6 +3,7 @@ package cli
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/pflag"
+
+	"github.com/goagent/go-agent/internal/local"
 )
 
 func init() {
@@ -61,6 +64,40 @@ func serveHub(ts *testscript.TestScript, _ bool, args []string) {
 	}))
 	ts.Defer(server.Close)
 	ts.Setenv("HF_ENDPOINT", server.URL)
+}
+
+// The chat's /model may be used any number of times, and each server takes gigabytes.
+func TestOneLocalServerRunsAtATime(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, weights := range map[string]string{"a.gguf": "GGUF", "b.gguf": "GGUF", "bad.gguf": "GGUF crash"} {
+		if err := os.WriteFile(name, []byte(weights), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	a := &app{stderr: io.Discard}
+	defer a.close()
+	start := func(spec string) *local.Server {
+		s, _ := a.startLocal(t.Context(), spec)
+		return s
+	}
+	listens := func(s *local.Server) bool {
+		resp, err := http.Get(s.Provider.BaseURL)
+		return err == nil && resp.Body.Close() == nil
+	}
+	first := start("a.gguf")
+	if start("./a.gguf") != first {
+		t.Error("the same model was loaded twice")
+	}
+	if start("bad.gguf") != nil || !listens(first) {
+		t.Error("a model that does not load displaced one that works")
+	}
+	second := start("b.gguf")
+	if listens(first) || !listens(second) {
+		t.Error("the second model did not replace the first")
+	}
+	if second.Stop(); !listens(start("b.gguf")) {
+		t.Error("a server that had ended was not started again")
+	}
 }
 
 func TestProgressBarLeavesNoTrace(t *testing.T) {

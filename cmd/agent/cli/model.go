@@ -128,11 +128,11 @@ func (a *app) connect(ctx context.Context, p provider.Provider, id string) (mode
 }
 
 func (a *app) openLocal(ctx context.Context, spec string) (model, error) {
-	id, entry, err := a.startLocal(ctx, spec)
+	s, err := a.startLocal(ctx, spec)
 	if err != nil {
 		return model{}, err
 	}
-	m, err := a.connect(ctx, provider.Provider{Provider: entry, Name: provider.Local}, id)
+	m, err := a.connect(ctx, provider.Provider{Provider: s.Provider, Name: provider.Local}, s.Model)
 	m.name = localName(spec)
 	return m, err
 }
