@@ -139,9 +139,14 @@ func (c *Connection) expandAll(name string, value any) (_ any, err error) {
 func (c *Client) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
 	return func(yield func(llm.Event, error) bool) {
 		for ev, err := range c.Client.Stream(ctx, req) {
-			if retry, ok := ev.(llm.Retry); ok {
-				retry.Cause = c.conn.advise(retry.Cause, "")
-				ev = retry
+			switch e := ev.(type) {
+			case llm.Retry:
+				e.Cause = c.conn.advise(e.Cause, "")
+				ev = e
+			case llm.Done:
+				if err = c.conn.checkAllRead(req, e.Usage); err != nil {
+					ev = nil
+				}
 			}
 			switch {
 			case errors.Is(err, llm.ErrNoModel):

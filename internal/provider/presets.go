@@ -2,7 +2,6 @@ package provider
 
 import (
 	_ "embed"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -119,20 +118,4 @@ func (s *Set) variable(name string) string {
 		return ollamaURL(value)
 	}
 	return value
-}
-
-// ollamaURL completes OLLAMA_HOST, which may lack the scheme, the host or the port.
-func ollamaURL(value string) string {
-	value = strings.TrimSuffix(strings.TrimRight(value, "/"), "/v1")
-	if strings.Contains(value, "://") {
-		return value + "/v1"
-	}
-	host, port, err := net.SplitHostPort(value)
-	if err != nil {
-		host, port = strings.Trim(value, "[]"), "11434"
-	}
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "localhost"
-	}
-	return "http://" + net.JoinHostPort(host, port) + "/v1"
 }
