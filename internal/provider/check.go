@@ -55,6 +55,7 @@ func (c *Client) Check(ctx context.Context) iter.Seq[Finding] {
 		t := &trial{transport: base.Transport}
 		cfg.HTTPClient = &http.Client{Transport: t, CheckRedirect: base.CheckRedirect}
 		t.client = &Client{llm.New(cfg), c.Listed, c.Guessed, c.conn, cfg}
+		t.client.Forget() // the server may just have been mended
 		for _, step := range []func(context.Context) Finding{t.key, t.streaming, t.toolCall, t.parallelCalls} {
 			f := step(ctx)
 			f.Detail, t.notices = strings.Join(append([]string{f.Detail}, t.notices...), "\n"), nil
@@ -97,11 +98,11 @@ func (b *firstByte) Read(p []byte) (int, error) {
 }
 
 func (t *trial) ask(ctx context.Context, tools []llm.Tool, messages ...llm.Message) (reply llm.Message, err error) {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, checkTimeout, fmt.Errorf("no whole reply after %v", checkTimeout))
 	defer cancel()
 	for ev, err := range t.client.Stream(ctx, llm.Request{Messages: messages, Tools: tools, Buffered: true}) {
 		if err != nil {
-			return reply, err
+			return reply, cmp.Or(context.Cause(ctx), err)
 		}
 		switch ev := ev.(type) {
 		case llm.Notice:
@@ -136,6 +137,19 @@ func Failure(err error) Finding {
 		subject, detail = "model", ""
 	}
 	return Finding{subject, Failed, detail, err}
+}
+
+// Finding judges a provider by its answer to a request for its models.
+func (l Listing) Finding() Finding {
+	name := l.Provider.Name
+	_, answered := errors.AsType[*llm.Error](l.Err)
+	switch {
+	case l.Err == nil:
+		return Finding{"provider", Works, name + " lists its models", nil}
+	case answered && !errors.Is(l.Err, llm.ErrAuth) && !errors.Is(l.Err, llm.ErrQuota): // many have no list
+		return Finding{"provider", Limited, fmt.Sprintf("%s gives no list of models; 'agent provider test %[1]s' tries one", name), nil}
+	}
+	return Finding{"provider", Failed, fmt.Sprintf("cannot ask %s for its models", name), l.Err}
 }
 
 func (t *trial) streaming(context.Context) Finding {

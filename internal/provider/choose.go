@@ -95,7 +95,7 @@ func (s *Set) defaultProvider(ctx context.Context) (Provider, bool) {
 			return s.lookup(preset.Name)
 		}
 	}
-	running := s.Running(ctx)
+	running := s.running(ctx)
 	if i := slices.IndexFunc(running, func(p Provider) bool { return p.DefaultModel != "" }); i >= 0 {
 		return running[i], true
 	}

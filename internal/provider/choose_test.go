@@ -63,6 +63,9 @@ func TestWhereANameAndAKeyGo(t *testing.T) {
 		{"GROQ_API_KEY=g OLLAMA_HOST=0.0.0.0", "", "ollama/a:8b", "http://localhost:11434/v1  a:8b"},
 		{"AZURE_OPENAI_API_KEY=a AZURE_RESOURCE_NAME=r", "", "azure/d", "https://r.openai.azure.com/openai/v1 a d"},
 		{"AZURE_OPENAI_API_KEY=a", "providers: {azure: {base_url: 'https://r.example'}}", "azure/d", "https://r.example a d"},
+		{`GROQ_API_KEY="g"`, "", "a", "https://api.groq.com/openai/v1 g a"},
+		{"", "providers: {groq: {api_key: Bearer g}}", "a", "https://api.groq.com/openai/v1 g a"},
+		{"", "providers: {groq: {api_key: $2Y10}}", "a", "https://api.groq.com/openai/v1 $2Y10 a"},
 
 		// Flags, then variables, then the file.
 		{"AGENT_MODEL=mine/b", mine + "model: mine/c", "mine/a", "http://mine my-key a"},
@@ -114,6 +117,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"", "providers: {a: {}, b: {}}", "it has a, b"},
 		{"", "providers: {a: {}}", "base_url is missing"},
 		{"", "providers: {groq: {api_key: k, api_key_command: [x]}}", "not both"},
+		{"", "providers: {groq: {api_key: $MY_KEY}}", "write api_key: ${MY_KEY}"},
 		{"", "providers: {groq: {api_key: k, api: soap}}", "chat or responses"},
 		{"", "providers: {groq: {api_key: k, proxy: 'ftp://x'}}", "proxy must be a URL"},
 		{"", "providers: {groq: {api_key: k, ca_file: none.pem}}", "none.pem"},
@@ -187,22 +191,27 @@ func TestOneKeyVariableIsEnough(t *testing.T) {
 	}
 }
 
-func TestOllamaHost(t *testing.T) {
-	for value, want := range map[string]string{
-		"box": "http://box:11434/v1", ":9": "http://localhost:9/v1", "[::]:9": "http://localhost:9/v1",
-		"::1": "http://[::1]:11434/v1", "https://box/": "https://box/v1", "http://box:9/v1": "http://box:9/v1",
-	} {
-		if got := ollamaURL(value); got != want {
-			t.Errorf("ollamaURL(%q) = %q, want %q", value, got, want)
-		}
-	}
-}
-
 func BenchmarkOpenPreset(b *testing.B) {
 	s, _ := newSet(b, "SILICONFLOW_API_KEY=k", "")
 	for b.Loop() {
 		if _, err := open(b, s, ""); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestANewEntryGetsNoOtherHostsKey(t *testing.T) {
+	s, _ := newSet(t, "", "")
+	for _, c := range []struct{ name, baseURL, want string }{
+		{"openai", "", "OPENAI_API_KEY"},
+		{"openai", "https://api.openai.com/v1", "OPENAI_API_KEY"},
+		{"openai", "https://relay/v1", "OPENAI_2_API_KEY"},
+		{"kimi", "https://relay/v1", "KIMI_API_KEY"},
+		{"moonshot", "https://api.moonshot.cn/v1", "MOONSHOT_API_KEY"},
+		{"azure", "https://mine.example/v1", "AZURE_OPENAI_API_KEY"},
+	} {
+		if got := s.VariableFor(c.name, c.baseURL); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }

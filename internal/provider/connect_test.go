@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/goagent/go-agent/llm"
@@ -70,6 +71,44 @@ func TestProxyAndPrivateCA(t *testing.T) {
 	_ = os.WriteFile(filepath.Join(s.Dir, "ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)
 	if err := ask(t, s); err != nil || !slices.Contains(hidden, "hunter22") {
 		t.Errorf("with the CA: %v; hidden: %q", err, hidden)
+	}
+}
+
+// What is hidden is also cut out of tool results and the history.
+func TestOnlySecretsAreHidden(t *testing.T) {
+	s, _ := newSet(t, "HOME=/home/alexander TEAM=search ACCOUNT=0123456789abcdef PIN_TOKEN=x-123", `providers:
+  p:
+    base_url: https://llm.example/${ACCOUNT}/v1
+    proxy: socks5://alex@proxy.example
+    headers: {X-Team: "${TEAM}", X-Pin: "${PIN_TOKEN}"}
+    extra_body: {folder: "${HOME}/notes"}`)
+	var hidden []string
+	s.Hide = func(secrets ...string) { hidden = append(hidden, secrets...) }
+	_, err := open(t, s, "p/m")
+	if slices.Sort(hidden); err != nil || !slices.Equal(slices.Compact(hidden), []string{"0123456789abcdef", "x-123"}) {
+		t.Errorf("hid %q, %v", hidden, err)
+	}
+}
+
+func TestCheckSeesThatAServerWasMended(t *testing.T) {
+	var mended atomic.Bool
+	s, _ := newSet(t, "OPENAI_BASE_URL="+serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch body, _ := io.ReadAll(r.Body); {
+		case !strings.Contains(string(body), `"tools"`):
+			sayHello(w, r)
+		case mended.Load():
+			fmt.Fprint(w, `{"choices":[{"message":{"tool_calls":[{"function":{"name":"get_weather"}}]}}]}`)
+		default:
+			http.Error(w, "m does not support tools", http.StatusBadRequest)
+		}
+	}), "")
+	s.CacheDir = t.TempDir()
+	for _, want := range []Verdict{Failed, Works} {
+		c, _ := open(t, s, "m")
+		if findings := slices.Collect(c.Check(t.Context())); findings[2].Verdict != want {
+			t.Errorf("got %v, want %s", findings, want)
+		}
+		mended.Store(true)
 	}
 }
 

@@ -14,7 +14,7 @@ const probeTimeout = 2 * time.Second
 // Reachable returns the configured providers and then the other running ones.
 func (s *Set) Reachable(ctx context.Context) []Provider {
 	list := s.Configured()
-	for _, p := range s.Running(ctx) {
+	for _, p := range s.running(ctx) {
 		if !slices.ContainsFunc(list, func(other Provider) bool { return other.Name == p.Name || s.Address(other) == s.Address(p) }) {
 			list = append(list, p)
 		}
@@ -22,8 +22,8 @@ func (s *Set) Reachable(ctx context.Context) []Provider {
 	return list
 }
 
-// Running returns the local presets whose server answers, with the models that it has.
-func (s *Set) Running(ctx context.Context) []Provider {
+// running returns the local presets whose server answers, with the models that it has.
+func (s *Set) running(ctx context.Context) []Provider {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	local := slices.DeleteFunc(slices.Clone(Presets()), func(p Preset) bool { return !p.Local() })

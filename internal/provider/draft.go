@@ -40,7 +40,7 @@ func Literal(value string) string { return strings.ReplaceAll(value, "${", "$${"
 // holds another provider's key, unless baseURL is that provider's host.
 func (s *Set) VariableFor(name, baseURL string) string {
 	named, _ := PresetNamed(name)
-	if named.KeyVariable != "" {
+	if named.KeyVariable != "" && (baseURL == "" || named.OwnHost()) {
 		return named.KeyVariable
 	}
 	stem := strings.Trim(regexp.MustCompile(`[^A-Z0-9]+`).ReplaceAllString(strings.ToUpper(name), "_"), "_")

@@ -25,18 +25,27 @@ func (c *Connection) readKey(ctx context.Context) error {
 	switch {
 	case c.APIKey != "" && len(c.APIKeyCommand) > 0:
 		return errors.New("give api_key or api_key_command, not both")
+	case isBareVariable(c.APIKey):
+		return fmt.Errorf("a variable needs braces: write api_key: ${%s}", c.APIKey[1:])
 	case len(c.APIKeyCommand) > 0:
 		key, err = c.commandKey(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	c.base.APIKey = strings.TrimSpace(key)
+	// Keys get copied with the header's first word, and cmd.exe and Docker keep a value's quotes.
+	c.base.APIKey = strings.TrimPrefix(strings.Trim(strings.TrimSpace(key), `"'`), "Bearer ")
 	c.hide(c.base.APIKey)
 	if strings.ContainsFunc(c.base.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return fmt.Errorf("the key from %s has a line break or a character outside ASCII; copy it again", c.KeySource())
 	}
 	return nil
+}
+
+// isBareVariable is true of $MY_KEY, and not of a key that happens to start with $.
+func isBareVariable(key string) bool {
+	name, ok := strings.CutPrefix(key, "$")
+	return ok && strings.Contains(name, "_") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
 }
 
 // KeySource says where p's key comes from, and never what it is.
@@ -76,7 +85,7 @@ func (s *Set) needsCommand(p Provider) bool {
 func (c *Connection) commandKey(ctx context.Context) (key string, err error) {
 	args := make([]string, len(c.APIKeyCommand))
 	for i, arg := range c.APIKeyCommand {
-		if args[i], err = c.expand("api_key_command", arg); err != nil {
+		if args[i], err = c.expand("api_key_command", files.ExpandHome(arg)); err != nil {
 			return "", err
 		}
 	}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func (s *Set) describe(p Provider, entry config.Provider) []Listed {
 
 // Live asks the server for its models, and keeps their order.
 func (c *Connection) Live(ctx context.Context) ([]Listed, error) {
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, fmt.Errorf("waited %v", listTimeout))
 	defer cancel()
 	infos, err := llm.New(c.base).Models(ctx)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 
 const (
 	firstWait = 500 * time.Millisecond
-	// MaxWait is the longest pause. Told to wait longer, Do gives up at once.
-	MaxWait = time.Minute
+	// maxWait is the longest pause. Told to wait longer, Do gives up at once.
+	maxWait = time.Minute
 )
 
 // A Wait is the pause before one more try.
@@ -32,13 +32,13 @@ func Do(ctx context.Context, retries int, notify func(Wait), try func() error) e
 		if err == nil || n >= retries || ctx.Err() != nil {
 			return err
 		}
-		wait := min(firstWait<<min(n, 7), MaxWait)
+		wait := min(firstWait<<min(n, 7), maxWait)
 		wait -= rand.N(wait / 2)
 		if advice, ok := errors.AsType[*advised](err); ok {
 			switch {
 			case advice.stop:
 				return err
-			case advice.wait > MaxWait:
+			case advice.wait > maxWait:
 				return fmt.Errorf("%w (try again in %v)", err, advice.wait.Round(time.Second))
 			case advice.wait > 0:
 				wait = advice.wait

@@ -35,7 +35,7 @@ func TestDo(t *testing.T) {
 
 func TestCancelEndsTheWait(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	err := Do(ctx, 3, func(Wait) { cancel() }, func() error { return After(errors.New("busy"), MaxWait) })
+	err := Do(ctx, 3, func(Wait) { cancel() }, func() error { return After(errors.New("busy"), maxWait) })
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -23,8 +23,8 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the config, the provider, tools and servers", Args: cobra.NoArgs,
-		Long: "doctor sends up to four short requests to the default model, and starts each MCP server.\nIt exits 1 if anything needs mending.",
+		Use: "doctor", Short: "Check the config, providers, tools and servers", Args: cobra.NoArgs,
+		Long: "doctor sends up to four short requests to the default model, asks the config's other providers\nfor their models, and starts each MCP server. It exits 1 if anything needs mending.",
 		// A config that does not load is a finding here, not an obstacle.
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 		RunE:             func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
@@ -49,7 +49,8 @@ func (a *app) doctor(ctx context.Context) error {
 	if c.report("config", err, file) {
 		c.report("data", writable(a.paths.Data), a.paths.Data)
 		c.report("cache", writable(a.paths.Cache), a.paths.Cache)
-		c.checkProvider(ctx)
+		c.checkModel(ctx)
+		c.checkOtherProviders(ctx)
 		c.checkTools()
 		for _, server := range a.checkMCP(ctx, a.mcpNames()) {
 			if server.Error != "" {
@@ -82,12 +83,22 @@ func (c *checkup) show(f provider.Finding) {
 	_ = c.print(c.safe(f.String()) + "\n") // the exit code still tells
 }
 
-func (c *checkup) checkProvider(ctx context.Context) {
+func (c *checkup) checkModel(ctx context.Context) {
 	m, err := c.openModel(ctx, "")
 	if c.report("model", err, m.name) {
 		for f := range m.Model.(*provider.Client).Check(ctx) {
 			c.show(f)
 		}
+	}
+}
+
+// checkOtherProviders asks only for lists of models, which cost nothing.
+func (c *checkup) checkOtherProviders(ctx context.Context) {
+	set := c.providers()
+	usual, _, _ := set.Choose(ctx, "") // checkModel has reported any error
+	others := slices.DeleteFunc(set.Configured(), func(p provider.Provider) bool { return !p.InConfig || p.Name == usual.Name })
+	for _, listing := range set.List(ctx, others, true) {
+		c.show(listing.Finding())
 	}
 }
 

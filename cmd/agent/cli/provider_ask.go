@@ -150,6 +150,9 @@ func (a *app) tryDraft(ctx context.Context, d *draft) error {
 	}
 	if d.entry.DefaultModel == "" {
 		models, err := conn.Live(ctx)
+		if errors.Is(err, llm.ErrAuth) { // a restricted key may chat, and not list; any model's name will show that
+			err = testCall(ctx, conn, cmp.Or(conn.DefaultModel, "unknown"))
+		}
 		if errors.Is(err, llm.ErrAuth) || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
@@ -161,18 +164,24 @@ func (a *app) tryDraft(ctx context.Context, d *draft) error {
 			return err
 		}
 	}
-	client, err := conn.Open(ctx, d.entry.DefaultModel, config.Model{})
+	a.tell("Testing " + d.name + "/" + d.entry.DefaultModel + " …")
+	if err := testCall(ctx, conn, d.entry.DefaultModel); err != nil {
+		return err
+	}
+	a.tell("It answers. 'agent provider test " + d.name + "' tries tool calls too.")
+	return nil
+}
+
+// testCall makes the first request of a check, and no other.
+func testCall(ctx context.Context, conn *provider.Connection, id string) error {
+	client, err := conn.Open(ctx, id, config.Model{})
 	if err != nil {
 		return err
 	}
-	a.tell("Testing " + d.name + "/" + client.ID + " …")
 	for f := range client.Check(ctx) {
-		if err = f.Err; err == nil {
-			a.tell("It answers. 'agent provider test " + d.name + "' tries tool calls too.")
-		}
-		break
+		return f.Err
 	}
-	return err
+	return nil
 }
 
 // askModel takes a number, a name, or a part of a name to narrow a long list. It

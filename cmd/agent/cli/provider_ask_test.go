@@ -108,6 +108,19 @@ func TestATypedKeyIsNotBlamedOnTheConfig(t *testing.T) {
 	}
 }
 
+func TestAKeyThatMayNotListModels(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			http.Error(w, "Missing scopes: api.model.read", http.StatusUnauthorized)
+		} else {
+			playReply(w, r, 1, "say Hello")
+		}
+	}))
+	defer server.Close()
+	converse(t, map[string]string{"MINE_API_KEY": "sk-right-key"}, []string{"provider", "add", "mine", "--base-url", server.URL},
+		"Model", "a").expect(t, 0, "Added mine", "model: mine/a")
+}
+
 func TestLocalModelStaysChosen(t *testing.T) {
 	converse(t, map[string]string{}, []string{"provider", "add"}, "Provider [local]", "").
 		expect(t, 0, "The default is now local/", "model: "+localName(defaultLocal))
