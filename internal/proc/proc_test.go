@@ -42,6 +42,7 @@ func forks() map[string]string {
 	}
 	if runtime.GOOS == "linux" {
 		scripts["hasty daemon"] = `setsid sleep 60 >/dev/null 2>&1 & echo $!`
+		scripts["late daemon"] = `for i in $(seq 210); do (:); done; setsid sleep 60 >/dev/null 2>&1 & echo $!`
 		scripts["daemon"] = `echo $(setsid sh -c 'echo $$; exec sleep 60 >/dev/null 2>&1' &)`
 	}
 	return scripts

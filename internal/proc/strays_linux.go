@@ -16,7 +16,7 @@ func (f *family) killStrays() {
 	killed := map[int]bool{}
 	for found := true; found; { // a stray may fork while we look
 		found = false
-		for _, pid := range f.younger() {
+		for pid := range f.younger {
 			if !killed[pid] && bytes.Contains(environOf(pid), []byte(f.mark)) {
 				_ = syscall.Kill(pid, syscall.SIGKILL)
 				killed[pid], found = true, true
@@ -46,27 +46,42 @@ func environOf(pid int) []byte {
 	return env
 }
 
-// younger lists the processes that may have started after the child. Reading
+// younger yields the ids that may have been given out since the child's. Reading
 // every environment would cost more than a quick tool does. Ids rise until they
 // wrap round, which takes longer than a second.
-func (f *family) younger() []int {
-	first := f.child.Process.Pid
-	load, _ := os.ReadFile("/proc/loadavg") // ends with the newest id
-	newest, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
-	if newest < first || time.Since(f.started) > time.Second {
-		first = 0
+func (f *family) younger(yield func(pid int) bool) {
+	const few = 200 // more take longer to try than all processes do to read
+	child, next := f.child.Process.Pid, f.child.Process.Pid+1
+	for time.Since(f.started) < time.Second {
+		newest := newestPid()
+		if newest == next-1 {
+			return
+		}
+		if newest < next || newest-child > few {
+			break
+		}
+		for ; next <= newest; next++ {
+			if !yield(next) {
+				return
+			}
+		}
 	}
 	dir, err := os.Open("/proc")
 	if err != nil {
-		return nil
+		return
 	}
 	defer dir.Close()
 	names, _ := dir.Readdirnames(0)
-	var pids []int
 	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil && pid > first {
-			pids = append(pids, pid)
+		if pid, err := strconv.Atoi(name); err == nil && !yield(pid) {
+			return
 		}
 	}
-	return pids
+}
+
+// newestPid returns the id that was last given out, or 0 if that is not known.
+func newestPid() int {
+	content, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
+	pid, _ := strconv.Atoi(string(bytes.TrimSpace(content)))
+	return pid
 }
