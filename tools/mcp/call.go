@@ -89,7 +89,7 @@ func (l *link) responds(ctx context.Context) bool {
 // output puts a result in terms that a model can read.
 func (c *Client) output(result *sdk.CallToolResult) (tools.Output, error) {
 	var out tools.Output
-	var parts []string
+	var parts, texts []string
 	attach := func(claimed string, data []byte) {
 		data = c.images.take(data)
 		// By its bytes, as one mislabelled image would fail every later request.
@@ -101,13 +101,10 @@ func (c *Client) output(result *sdk.CallToolResult) (tools.Output, error) {
 		}
 		parts = append(parts, fmt.Sprintf("[Left out: %s. Only %d images of up to %s in all can be shown.]", cmp.Or(claimed, actual), maxImages, text.Size(maxImageBytes)))
 	}
-	structured := verbatim(result.StructuredContent)
 	for _, content := range result.Content {
 		switch content := content.(type) {
 		case *sdk.TextContent:
-			if parts = append(parts, content.Text); repeats(structured, content.Text) {
-				structured = ""
-			}
+			parts, texts = append(parts, content.Text), append(texts, content.Text)
 		case *sdk.ImageContent:
 			attach(content.MIMEType, content.Data)
 		case *sdk.AudioContent:
@@ -122,7 +119,7 @@ func (c *Client) output(result *sdk.CallToolResult) (tools.Output, error) {
 			}
 		}
 	}
-	if structured != "" {
+	if structured := verbatim(result.StructuredContent); structured != "" && !repeats(texts, structured) {
 		parts = append(parts, structured)
 	}
 	out.Text = c.scrub(strings.Join(parts, "\n"))
@@ -132,18 +129,25 @@ func (c *Client) output(result *sdk.CallToolResult) (tools.Output, error) {
 	return out, nil
 }
 
-// repeats reports whether a text block already gives a structured result, as the
+// repeats reports whether text blocks already give a structured result, as the
 // protocol recommends: as JSON, or as the one value that the result wraps.
-func repeats(structured, block string) bool {
+func repeats(blocks []string, structured string) bool {
 	value := gjson.Parse(structured)
 	if values := value.Get("@values").Array(); len(values) == 1 {
 		value = values[0]
 	}
-	if items := value.Array(); len(items) > 0 { // a list comes as one block for each item
-		value = items[0]
+	items := value.Array() // a list comes as one block for each item
+	if len(items) > 0 && len(blocks) >= len(items) && slices.Contains(blocks, items[0].String()) {
+		return true
 	}
-	isJSON := gjson.Parse(block).Type == gjson.JSON && (gjson.Valid(block) || len(block) > tools.MaxResult)
-	return isJSON || value.String() == block
+	size := 0
+	for _, block := range blocks {
+		if gjson.Parse(block).Type == gjson.JSON && (gjson.Valid(block) || len(block) > tools.MaxResult) {
+			size += len(block)
+		}
+	}
+	// Two encodings of a value differ in small ways. A much shorter one is a summary.
+	return size > tools.MaxResult || 2*size >= len(value.Get("@ugly").Raw)
 }
 
 // verbatim returns the JSON that [appendVerbatim] turned into a string.

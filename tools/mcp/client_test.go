@@ -34,6 +34,10 @@ func TestListsEveryPageDespiteABanner(t *testing.T) {
 	}
 }
 
+func TestAnAnswerToANotificationIsPassedOver(t *testing.T) {
+	wantParts(t, replyWith(t, connect(t, fake(t, "eager")), hello).Text, "hello")
+}
+
 func TestResults(t *testing.T) {
 	r := connect(t, fake(t, "plain"))
 	png := base64.StdEncoding.EncodeToString([]byte("\x89PNG\r\n\x1a\n" + strings.Repeat("x", 1<<20)))
@@ -46,6 +50,12 @@ func TestResults(t *testing.T) {
 		{`{"content":[{"type":"text","text":"{\"n\": 1}"}],"structuredContent":{"n":1}}`, `{"n": 1}`, 0},
 		{`{"content":[{"type":"text","text":"hi"}],"structuredContent":{"result":"hi"}}`, "hi", 0},
 		{`{"content":[{"type":"text","text":"Found 1."}],"structuredContent":{"ids":[7]}}`, "Found 1.\n{\"ids\":[7]}", 0},
+		{`{"content":[{"type":"text","text":"{\"n\":2}"}],"structuredContent":{"n":2,"rows":["Oslo","Rome"]}}`, `{"n":2}` + "\n" + `{"n":2,"rows":["Oslo","Rome"]}`, 0},
+		{`{"content":[{"type":"text","text":"Oslo"}],"structuredContent":{"all":["Oslo","Rome"]}}`, "Oslo\n" + `{"all":["Oslo","Rome"]}`, 0},
+		{`{"content":[{"type":"text","text":"Oslo"},{"type":"text","text":"Rome"}],"structuredContent":{"result":["Oslo","Rome"]}}`, "Oslo\nRome", 0},
+		{`{"content":[{"type":"text","text":"{\"n\": 1}"},{"type":"text","text":"{\"n\": 2}"}],"structuredContent":{"result":[{"n":1},{"n":2}]}}`, `{"n": 1}` + "\n" + `{"n": 2}`, 0},
+		{`{"structuredContent":{"z":1,"a":"two words, and some more to go with them"},"content":[{"type":"text","text":"Sent."},{"type":"json","id":7}]}`,
+			"Sent.\n" + `{"type":"json","id":7}` + "\n" + `{"z":1,"a":"two words, and some more to go with them"}`, 0},
 		{`{"content":[{"type":"image","mimeType":"image/jpeg","data":"` + png + `"}]}`, "[Image 1]", 1},
 		{`{"content":[{"data":"\u0069` + png[1:] + `","type":"image"}]}`, "[Image 1]", 1},
 		{`{"content":[{"type":"resource","resource":{"uri":"file:///a","blob":"` + png + `"}}]}`, "<file:///a>\n[Image 1]", 1},

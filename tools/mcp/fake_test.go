@@ -63,6 +63,9 @@ func fakeServer(habit string) {
 		reply := func(field, value string) {
 			fmt.Printf(`{"jsonrpc":"2.0","id":%s,%q:%s} `+"\r\n", req.Get("id").Raw, field, value)
 		}
+		if habit == "eager" && !req.Get("id").Exists() {
+			fmt.Println(`{"jsonrpc":"2.0","id":null,"error":{"code":-32601,"message":"unknown method"}}`)
+		}
 		if frozen || !req.Get("id").Exists() {
 			fmt.Fprintln(os.Stderr, "still loading")
 			continue

@@ -95,7 +95,7 @@ func (l *link) dialCommand(protocol string) (*sdk.ClientSession, error) {
 		return nil, err
 	}
 	l.process.Store(p)
-	return l.handshake(&sdk.IOTransport{Reader: l.newWire(p.Stdout, asLines), Writer: p.Stdin, MaxLineLength: -1}, protocol)
+	return l.handshake(&stdio{from: l.newWire(p.Stdout, asLines), to: p.Stdin}, protocol)
 }
 
 func (l *link) handshake(t sdk.Transport, protocol string) (*sdk.ClientSession, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -39,18 +40,25 @@ func (l *link) newWire(source io.ReadCloser, f framing) *wire {
 	return &wire{Closer: source, link: l, source: bufio.NewReader(source), framing: f}
 }
 
-func (w *wire) Read(p []byte) (int, error) {
-	for len(w.pending) == 0 {
-		if w.err != nil {
-			return 0, w.err
-		}
+func (w *wire) Read(p []byte) (n int, err error) {
+	if len(w.pending) == 0 {
+		w.pending, err = w.frame()
+	}
+	n = copy(p, w.pending)
+	w.pending = w.pending[n:]
+	return n, err
+}
+
+// frame returns the next frame that the SDK is to see.
+func (w *wire) frame() ([]byte, error) {
+	for w.err == nil {
 		var frame []byte
 		frame, w.err = w.next()
-		w.pending = w.mend(frame)
+		if frame = w.mend(frame); len(frame) > 0 {
+			return frame, nil
+		}
 	}
-	n := copy(p, w.pending)
-	w.pending = w.pending[n:]
-	return n, nil
+	return nil, w.err
 }
 
 func (w *wire) next() ([]byte, error) {
@@ -72,7 +80,9 @@ func (w *wire) next() ([]byte, error) {
 func (w *wire) mend(frame []byte) []byte {
 	start := max(0, bytes.IndexByte(frame, '{'))
 	message := gjson.ParseBytes(bytes.TrimSpace(frame[start:]))
-	if message.Get("jsonrpc").Str != "2.0" || !gjson.Valid(message.Raw) {
+	// Hand-written servers often answer a notification, which has no id, with an error.
+	addressed := message.Get("id").Type != gjson.Null || message.Get("method").Exists()
+	if message.Get("jsonrpc").Str != "2.0" || !addressed || !gjson.Valid(message.Raw) {
 		if w.framing != asLines {
 			return frame
 		}
@@ -93,22 +103,34 @@ func (w *wire) mend(frame []byte) []byte {
 
 // appendVerbatim appends a message with its schemas and structured result turned
 // into strings. As maps they would lose their order, and long numbers their digits.
+// A block of an unknown type, for which the SDK would refuse the result, becomes text.
 func appendVerbatim(out []byte, message gjson.Result) []byte {
 	done := 0
-	quote := func(value gjson.Result) {
-		// The SDK itself must read a schema that puts arguments in headers.
-		if value.Type == gjson.Null || value.Type == gjson.String || strings.Contains(value.Raw, `"x-mcp-header"`) {
-			return
-		}
-		out = append(out, message.Raw[done:value.Index]...)
-		out, done = gjson.AppendJSONString(out, value.Raw), value.Index+len(value.Raw)
+	quote := func(before string, value gjson.Result, after string) {
+		out = append(append(out, message.Raw[done:value.Index]...), before...)
+		out, done = append(gjson.AppendJSONString(out, value.Raw), after...), value.Index+len(value.Raw)
 	}
-	if list := message.Get("result.tools"); list.IsArray() {
-		for _, tool := range list.ForEach {
-			quote(tool.Get("inputSchema"))
+	keepOrder := func(value gjson.Result) {
+		// The SDK itself must read a schema that puts arguments in headers.
+		if value.Type != gjson.Null && value.Type != gjson.String && !strings.Contains(value.Raw, `"x-mcp-header"`) {
+			quote("", value, "")
 		}
-	} else {
-		quote(message.Get("result.structuredContent"))
+	}
+	for key, section := range message.Get("result").ForEach {
+		switch {
+		case key.Str == "structuredContent":
+			keepOrder(section)
+		case key.Str == "tools" && section.IsArray():
+			for _, tool := range section.ForEach {
+				keepOrder(tool.Get("inputSchema"))
+			}
+		case key.Str == "content" && section.IsArray():
+			for _, block := range section.ForEach {
+				if !slices.Contains([]string{"text", "image", "audio", "resource", "resource_link"}, block.Get("type").Str) {
+					quote(`{"type":"text","text":`, block, "}")
+				}
+			}
+		}
 	}
 	return append(out, message.Raw[done:]...)
 }
