@@ -27,7 +27,10 @@ type sandbox struct {
 }
 
 func newSandbox(store *Store, r record, set Settings) *sandbox {
-	return &sandbox{record: r, store: store, settings: set, client: sync.OnceValues(httpx.Guard{Allow: set.PrivateHosts}.Client)}
+	return &sandbox{
+		record: r, store: store, settings: set,
+		client: sync.OnceValues(httpx.Guard{Allow: set.PrivateHosts}.Client), recent: requestLog{file: store.requestsFile(r.Name)},
+	}
 }
 
 func (s *Store) tool(name string) tools.Tool {

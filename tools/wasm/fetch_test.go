@@ -7,7 +7,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -204,17 +206,46 @@ func TestHTTPLimits(t *testing.T) {
 }
 
 func TestRateWindowsSlide(t *testing.T) {
-	var log requestLog
-	start, limits := time.Now(), httpLimits{PerMinute: 2, PerHour: 3, PerDay: 4}
-	for _, step := range []struct {
-		after time.Duration
-		ok    bool
-	}{
-		{0, true}, {time.Second, true}, {59 * time.Second, false}, {time.Minute, true}, {30 * time.Minute, false},
-		{time.Hour, true}, {5 * time.Hour, false}, {25 * time.Hour, true},
+	file := filepath.Join(t.TempDir(), "log")
+	memory, unwritable := new(requestLog), &requestLog{file: filepath.Join(write(t, file+"2", ""), "log")}
+	for name, log := range map[string]func() *requestLog{
+		"in memory":       func() *requestLog { return memory },
+		"unwritable file": func() *requestLog { return unwritable },
+		"a run each":      func() *requestLog { return &requestLog{file: file} },
 	} {
-		equal(t, log.admit(start.Add(step.after), limits) == nil, step.ok)
+		start, limits := time.Now(), httpLimits{PerMinute: 2, PerHour: 3, PerDay: 4}
+		for _, step := range []struct {
+			after time.Duration
+			ok    bool
+		}{
+			{0, true}, {time.Second, true}, {59 * time.Second, false}, {time.Minute, true}, {30 * time.Minute, false},
+			{time.Hour, true}, {5 * time.Hour, false}, {25 * time.Hour, true}, {-2 * day, true},
+		} {
+			if fault := log().admit(start.Add(step.after), limits); (fault == nil) != step.ok {
+				t.Errorf("%s, after %v: %v", name, step.after, fault)
+			}
+		}
 	}
+}
+
+func TestRunsShareARateLimit(t *testing.T) {
+	g, r := w.New(), newRig(t)
+	_, r.settings = mock(t, func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprint(rw, "served") })
+	r.install(g.Module(g.Fetch("GET", "https://api.test/", "{}", "")), `{"network": {"allowed_hosts": ["api.test"]}, "rate_limit": {"requests_per_hour": 3}}`)
+	write(t, r.requestsFile("probe"), "a damaged file")
+	var served atomic.Int32
+	var runs sync.WaitGroup
+	for range 5 {
+		registry := r.registry()
+		runs.Go(func() {
+			if registry.Run(t.Context(), "probe", nil).Text == "served" {
+				served.Add(1)
+			}
+		})
+	}
+	runs.Wait()
+	equal(t, served.Load(), 3)
+	contains(t, r.run("{}"), "may make 3 an hour (rate_limit); try again in ")
 }
 
 func TestAGuestCannotReadItsSecretBack(t *testing.T) {

@@ -128,7 +128,7 @@ func (s *Store) describe(ctx context.Context, file string, r *record, settings S
 // Install adds the tool, or replaces the one of its name and keeps its secrets.
 func (s *Store) Install(c *Candidate) error {
 	r := c.record
-	old, missing := s.read(r.Name)
+	_, unreadable := s.read(r.Name)
 	if err := files.Write(s.codeFile(r), c.code); err != nil {
 		return err
 	}
@@ -136,8 +136,8 @@ func (s *Store) Install(c *Candidate) error {
 		return err
 	}
 	s.removeCode(r.Name, s.codeFile(r))
-	if missing == nil && old.SHA256 != r.SHA256 {
-		_ = os.RemoveAll(s.cacheDir(old))
+	if unreadable != nil && !errors.Is(unreadable, ErrNotInstalled) {
+		return s.removeLostSecrets(r.Name)
 	}
 	return nil
 }

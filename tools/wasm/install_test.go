@@ -230,6 +230,25 @@ func TestDamagedFilesSayWhatToDo(t *testing.T) {
 	equal(t, r.install(echo(w.New()), "{}").run("{}"), "{}")
 }
 
+func TestADamagedRecordLeavesNothingBehind(t *testing.T) {
+	for _, reinstall := range []bool{false, true} {
+		r, namesake := newRig(t), newRig(t)
+		namesake.SecretsDir = r.SecretsDir
+		for _, each := range []*rig{r, namesake} {
+			must(t, each.install(echo(w.New()), bearer).SetSecret("probe", "token", token))
+		}
+		write(t, r.recordFile("probe"), "")
+		if reinstall {
+			r.install(echo(w.New()), bearer)
+		} else {
+			must(t, r.Remove("probe"))
+			equal(t, fmt.Sprint(glob(r.Dir, "*"), glob(r.CacheDir, "*")), "[] []")
+		}
+		equal(t, len(glob(r.SecretsDir, "*.json")), 1)
+		equal(t, namesake.run("{}"), "{}")
+	}
+}
+
 func TestMistakesInSettings(t *testing.T) {
 	r := newRig(t).install(echo(w.New()), "{}")
 	for want, set := range map[string]Settings{

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
 
 	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/text"
@@ -36,6 +36,7 @@ type Secret struct {
 
 type secretsFile struct {
 	Version int               `json:"version"`
+	Owner   string            `json:"owner"` // the tool's record, as stores may share a SecretsDir
 	Secrets map[string]string `json:"secrets"`
 }
 
@@ -111,11 +112,8 @@ func (s *Store) changeSecrets(tool string, change func(record, map[string]string
 	if s.SecretsDir == "" {
 		return errors.New("the store has no SecretsDir")
 	}
-	if err := os.MkdirAll(s.SecretsDir, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(s.SecretsDir, ".lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := lockFolder(s.SecretsDir)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -163,9 +161,28 @@ func (s *Store) saveSecrets(r record, values map[string]string) error {
 	case len(values) == 0:
 		return os.RemoveAll(s.secretsFile(r))
 	}
-	data, err := json.Marshal(secretsFile{recordVersion, values})
+	data, err := json.Marshal(secretsFile{recordVersion, s.owner(r.Name), values})
 	if err != nil {
 		return err
 	}
 	return files.Write(s.secretsFile(r), data)
+}
+
+func (s *Store) owner(tool string) string {
+	path, _ := filepath.Abs(s.recordFile(tool))
+	return path
+}
+
+// removeLostSecrets deletes the secrets of a tool whose record, and so its ID,
+// cannot be read.
+func (s *Store) removeLostSecrets(tool string) error {
+	for _, file := range glob(s.SecretsDir, tool+".*.json") {
+		data, _ := os.ReadFile(file)
+		if owner := gjson.GetBytes(data, "owner").Str; owner != "" && owner == s.owner(tool) {
+			if err := os.Remove(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

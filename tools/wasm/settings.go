@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -64,9 +63,9 @@ func (s *Store) settings(tool string) (Settings, error) {
 		check.that(isWord(host, ".-_"), "the endpoint for %q must be for one host with no port, such as api.example.com", host)
 		set.Endpoints[check.host(host)] = strings.TrimRight(base, "/")
 	}
-	check.that(set.MemoryMiB > 0 && set.MemoryMiB <= maxMemoryMiB, "memory_mib must be from 1 to %s", strconv.Itoa(maxMemoryMiB))
-	check.that(set.MaxRequests > 0, "%s must be 1 or more", "max_requests")
-	check.that(set.Timeout > 0, "%s must be more than 0", "timeout")
+	check.that(set.MemoryMiB > 0 && set.MemoryMiB <= maxMemoryMiB, "memory_mib must be from 1 to %s", maxMemoryMiB)
+	check.that(set.MaxRequests > 0, "max_requests must be 1 or more, not %s", set.MaxRequests)
+	check.that(set.Timeout > 0, "timeout must be more than 0, not %s", set.Timeout)
 	if check.err != nil {
 		return set, fmt.Errorf("in its settings, %w", check.err)
 	}

@@ -16,11 +16,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"github.com/goagent/go-agent/internal/files"
@@ -35,7 +37,8 @@ type Store struct {
 	// SecretsDir holds their secrets. Without it, none can be set.
 	SecretsDir string
 	// CacheDir holds native code, so nobody else may be able to write to it.
-	// Without it, each new process compiles its tool again.
+	// Without it, each new process compiles its tool again, and rate limits count
+	// no other program's requests.
 	CacheDir string
 	// Settings, if set, returns the user's settings for a tool.
 	Settings func(tool string) (Settings, error)
@@ -79,6 +82,14 @@ func (s *Store) cacheDir(r record) string {
 		return ""
 	}
 	return filepath.Join(s.CacheDir, r.SHA256)
+}
+
+// requestsFile is empty if there is no cache. Its folder names its format.
+func (s *Store) requestsFile(name string) string {
+	if s.CacheDir == "" {
+		return ""
+	}
+	return filepath.Join(s.CacheDir, "requests-1", name)
 }
 
 func (s *Store) read(name string) (record, error) {
@@ -136,33 +147,57 @@ func (s *Store) Grants(name string) ([]Grant, error) {
 	return r.Grants.describe(r.Grants, nil), nil
 }
 
-// Remove deletes a tool with its secrets.
+// Remove deletes a tool with its secrets, even if its record is damaged.
 func (s *Store) Remove(name string) error {
 	r, err := s.read(name)
-	if errors.Is(err, ErrNotInstalled) {
-		return err
+	switch {
+	case err == nil:
+		err = s.saveSecrets(r, nil)
+	case !errors.Is(err, ErrNotInstalled):
+		err = s.removeLostSecrets(name)
 	}
-	if err == nil { // a damaged record can be removed too
-		if err := s.saveSecrets(r, nil); err != nil {
-			return err
-		}
-		_ = os.RemoveAll(s.cacheDir(r))
+	if err != nil {
+		return err
 	}
 	if err := os.Remove(s.recordFile(name)); err != nil {
 		return err
 	}
 	s.removeCode(name, "")
+	_ = os.Remove(s.requestsFile(name))
 	return nil
 }
 
-// removeCode deletes a tool's code files, but for the one to keep.
+// removeCode deletes a tool's code files and their native code, but for the one to keep.
 func (s *Store) removeCode(name, keep string) {
-	found, _ := fs.Glob(os.DirFS(s.Dir), name+".????????????.wasm")
-	for _, file := range found {
-		if file = filepath.Join(s.Dir, file); file != keep {
-			_ = os.Remove(file)
+	for _, file := range glob(s.Dir, name+".????????????.wasm") {
+		if file == keep {
+			continue
+		}
+		_ = os.Remove(file)
+		if digest := filepath.Ext(strings.TrimSuffix(file, ".wasm"))[1:]; isWord(digest, "") {
+			for _, dir := range glob(s.CacheDir, digest+"*") {
+				_ = os.RemoveAll(dir)
+			}
 		}
 	}
+}
+
+// glob is filepath.Glob for a folder whose own name is no pattern.
+func glob(dir, pattern string) []string {
+	found, _ := fs.Glob(os.DirFS(dir), pattern) // none if dir is empty
+	for i, name := range found {
+		found[i] = filepath.Join(dir, name)
+	}
+	return found
+}
+
+// lockFolder makes dir, and waits until no other process is changing it.
+func lockFolder(dir string) (io.Closer, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, ".lock"))
+	return lock, lock.Lock()
 }
 
 // Close ends the processes that wait for another call. Without it they end after

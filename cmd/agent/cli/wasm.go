@@ -44,11 +44,8 @@ func (a *app) wasmSettings(tool string) (wasm.Settings, error) {
 	for host, base := range given.Endpoints {
 		set.Endpoints[host] = expand(base)
 	}
-	switch dir := files.ExpandHome(expand(given.Workspace)); {
-	case dir == "" || filepath.IsAbs(dir):
-		set.Workspace = dir
-	default: // never the working folder
-		set.Workspace = filepath.Join(filepath.Dir(a.paths.Config), dir)
+	if set.Workspace = files.ExpandHome(expand(given.Workspace)); set.Workspace != "" {
+		set.Workspace = within(filepath.Dir(a.paths.Config), set.Workspace) // never the working folder
 	}
 	return set, failed
 }
