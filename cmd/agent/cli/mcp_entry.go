@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
+	"github.com/goagent/go-agent/internal/provider"
 	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/tools/mcp"
 )
@@ -47,12 +49,12 @@ func (a *app) mcpClient(name string, inUse map[string]bool) (*mcp.Client, error)
 }
 
 // mcpServer fills in an entry's variables and paths.
-func (a *app) mcpServer(name string) (mcp.Server, error) {
+func (a *app) mcpServer(name string) (s mcp.Server, err error) {
 	entry, x := a.cfg.MCPServers[name], mcpExpander{getenv: a.getenv}
 	if (entry.Command == "") == (entry.URL == "") {
 		return mcp.Server{}, fmt.Errorf("give it either a command or a url in %s", a.paths.Config)
 	}
-	s := mcp.Server{
+	s = mcp.Server{
 		Name: name, URL: strings.TrimSpace(x.text(entry.URL)), SSE: entry.SSE, Headers: map[string]string{}, Env: map[string]string{},
 		Include: entry.Include, Exclude: entry.Exclude, Timeout: entry.Timeout, StartTimeout: entry.StartTimeout,
 	}
@@ -68,15 +70,8 @@ func (a *app) mcpServer(name string) (mcp.Server, error) {
 			return s, fmt.Errorf("its cwd, %s, is not a folder", s.Dir)
 		}
 		if entry.EnvFile != "" {
-			source, err := files.ReadText(within(s.Dir, x.path(entry.EnvFile)), config.MaxYAML)
-			if err != nil {
+			if s.Env, err = x.envFile(within(s.Dir, x.path(entry.EnvFile))); err != nil {
 				return s, cmp.Or(x.err, err)
-			}
-			if s.Env, err = godotenv.Unmarshal(source); err != nil { // whose message quotes the file
-				return s, fmt.Errorf("%s must hold lines of NAME=value", entry.EnvFile)
-			}
-			for variable, value := range s.Env {
-				x.note(variable, value)
 			}
 		}
 		for variable, value := range entry.Env {
@@ -85,7 +80,27 @@ func (a *app) mcpServer(name string) (mcp.Server, error) {
 		s.Env[mcpParents] = a.getenv(mcpParents) + a.paths.Config + "\n"
 	}
 	s.Secrets = x.secrets
-	return s, errors.Join(x.err, config.CheckGlobs("include", s.Include), config.CheckGlobs("exclude", s.Exclude))
+	return s, errors.Join(x.err, a.checkNoProviderKey(x.used, s.URL), config.CheckGlobs("include", s.Include), config.CheckGlobs("exclude", s.Exclude))
+}
+
+// checkNoProviderKey refuses a variable that holds a provider's key, unless the
+// server is at that provider's own address. Entries are often pasted unread.
+func (a *app) checkNoProviderKey(variables []string, address string) error {
+	if len(variables) == 0 {
+		return nil
+	}
+	providers := a.providers().Configured()
+	for _, variable := range variables {
+		owners := slices.DeleteFunc(slices.Clone(providers), func(p provider.Provider) bool { return !strings.EqualFold(p.KeySource(), variable) })
+		isOwn := func(p provider.Provider) bool {
+			base, _, _ := config.Expand(p.BaseURL, a.getenv)
+			return urlOrigin(address) != "" && strings.EqualFold(urlOrigin(address), urlOrigin(base))
+		}
+		if len(owners) > 0 && !slices.ContainsFunc(owners, isOwn) {
+			return fmt.Errorf("${%s} is a provider's key, which goes to no one else; give the server a variable of its own, such as ${MCP_%[1]s}, in %s", variable, a.paths.Config)
+		}
+	}
+	return nil
 }
 
 func within(dir, path string) string {
@@ -98,24 +113,56 @@ func within(dir, path string) string {
 // An mcpExpander fills in variables, and keeps their secrets and the first error.
 type mcpExpander struct {
 	getenv  func(string) string
+	used    []string // the variables that were set
 	secrets []string
 	err     error
 }
 
-func (x *mcpExpander) text(s string) string {
-	s, _, err := config.Expand(s, func(variable string) string {
-		value := x.getenv(variable)
-		x.note(variable, value)
-		return value
-	})
+func (x *mcpExpander) text(s string) string { return x.expand(s, x.variable) }
+
+func (x *mcpExpander) path(s string) string { return files.ExpandHome(x.text(s)) }
+
+func (x *mcpExpander) expand(s string, lookUp func(name string) string) string {
+	s, _, err := config.Expand(s, lookUp)
 	x.err = cmp.Or(x.err, err)
 	return s
 }
 
-func (x *mcpExpander) path(s string) string {
-	return files.ExpandHome(x.text(s))
+func (x *mcpExpander) variable(name string) string {
+	value := x.getenv(name)
+	if value != "" {
+		x.used, x.secrets = append(x.used, name), append(x.secrets, secret.InVariable(name, value)...)
+	}
+	return value
 }
 
-func (x *mcpExpander) note(variable, value string) {
-	x.secrets = append(x.secrets, secret.InVariable(variable, value)...)
+// envFile reads lines of NAME=value, in which ${NAME} is another line's value or a variable.
+func (x *mcpExpander) envFile(path string) (map[string]string, error) {
+	source, err := files.ReadText(path, config.MaxYAML)
+	if err != nil {
+		return nil, err
+	}
+	// godotenv would drop what follows a $, as in the password pa$SWORD.
+	const dollar = "\x00"
+	unread, err := godotenv.Unmarshal(strings.ReplaceAll(source, "$", dollar))
+	if err != nil { // whose message quotes the file
+		return nil, fmt.Errorf("%s must hold lines of NAME=value", path)
+	}
+	env := map[string]string{}
+	var lookUp func(name string) string
+	lookUp = func(name string) string {
+		if written, ok := unread[name]; ok {
+			delete(unread, name) // so that PATH=${PATH}:bin means the variable
+			env[name] = x.expand(strings.ReplaceAll(written, dollar, "$"), lookUp)
+			x.secrets = append(x.secrets, secret.InVariable(name, env[name])...)
+		}
+		if value, ok := env[name]; ok {
+			return value
+		}
+		return x.variable(name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(unread)) {
+		lookUp(name)
+	}
+	return env, nil
 }
