@@ -64,6 +64,9 @@ func write(path string, data []byte, flush func(*os.File) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as the null device
+		return fmt.Errorf("%s is not an ordinary file, so it cannot be written", path)
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
