@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -16,7 +15,6 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
 	"github.com/gofrs/flock"
 
 	"github.com/goagent/go-agent/internal/files"
@@ -30,14 +28,14 @@ func Set(file string, keys []string, value any) error {
 	if err != nil {
 		return err
 	}
-	var want any
-	if err := yaml.Unmarshal(asJSON, &want); err != nil {
-		return err
+	want, err := read(string(asJSON), true)
+	if err != nil {
+		return Errorf("%s was not changed: %w", file, err)
 	}
 	return edit(file, func(d *document) (source string, err error) {
 		for _, quoted := range []bool{false, true} { // some text survives only in quotes
 			if source, err = d.set(keys, value, quoted); err == nil {
-				if err = d.verify(source, keys, want); err == nil {
+				if err = d.verify(source, keys, want.plain()); err == nil {
 					break
 				}
 			}
@@ -96,6 +94,7 @@ func edit(file string, change func(*document) (string, error)) error {
 }
 
 // lock uses a file beside the config, because every write replaces the config.
+// That file is there only while it is held.
 func lock(file string) (unlock func(), err error) {
 	dir, name := filepath.Split(file)
 	if err := os.MkdirAll(filepath.Clean(dir), 0o700); err != nil {
@@ -103,57 +102,61 @@ func lock(file string) (unlock func(), err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	l := flock.New(dir + "." + name + ".lock")
-	if _, err := l.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another run is still changing %s; try again", file)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot change %s: %w", file, err)
+	for {
+		l := flock.New(dir + "." + name + ".lock")
+		if _, err := l.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+			return nil, fmt.Errorf("another run is still changing %s; try again", file)
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot change %s: %w", file, err)
+		}
+		held, _ := l.Stat()
+		if current, _ := os.Stat(l.Path()); os.SameFile(held, current) {
+			return func() { release(l) }, nil
+		}
+		_ = l.Unlock() // its last holder removed it meanwhile
 	}
-	return func() { _ = l.Unlock() }, nil
+}
+
+func release(l *flock.Flock) {
+	err := os.Remove(l.Path())
+	_ = l.Unlock()
+	if err != nil { // Windows removes a file only when nobody has it open
+		_ = os.Remove(l.Path())
+	}
 }
 
 // verify checks that edited loads, has want under keys, and is otherwise d.
 func (d *document) verify(edited string, keys []string, want any) error {
 	refused := Errorf("%s in %s cannot be changed without touching the rest, as when an alias refers to it; edit the file by hand",
 		strings.Join(keys, "."), d.file)
-	root, err := parse(edited)
+	tree, err := read(edited, true)
 	if err != nil {
 		return refused
 	}
-	if err := checkNode(root, reflect.TypeFor[Config](), ""); err != nil {
+	var c Config
+	if err := tree.fill(&c, true); err != nil {
 		return Errorf("%s was not changed: %w", d.file, err)
 	}
-	before, errBefore := plainValue(d.root)
-	after, errAfter := plainValue(root)
-	_, before = split(before, keys)
-	got, after := split(after, keys)
-	if errBefore != nil || errAfter != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(before, after) {
+	_, before := split(d.tree.plain(), keys)
+	got, after := split(tree.plain(), keys)
+	if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(before, after) {
 		return refused
-	}
-	var c Config
-	if err := Decode(d.file, edited, &c); err != nil {
-		return err
 	}
 	return c.check(d.file)
 }
 
-func plainValue(root ast.Node) (map[string]any, error) {
-	m := map[string]any{}
-	if root == nil {
-		return m, nil
+// split takes the value under keys out of a mapping, with the mappings that this
+// leaves empty.
+func split(whole any, keys []string) (value any, rest map[string]any) {
+	rest, ok := whole.(map[string]any)
+	if !ok {
+		return nil, map[string]any{}
 	}
-	err := yaml.NodeToValue(root, &m)
-	return m, err
-}
-
-// split returns the value under keys, and m without it and the mappings that this
-// leaves empty. It copies, because an alias shares its anchor's map.
-func split(m map[string]any, keys []string) (value any, rest map[string]any) {
-	value, rest = m[keys[0]], maps.Clone(m)
+	value = rest[keys[0]]
 	delete(rest, keys[0])
 	if len(keys) > 1 {
-		inner, _ := value.(map[string]any)
-		if value, inner = split(inner, keys[1:]); len(inner) > 0 {
+		var inner map[string]any
+		if value, inner = split(value, keys[1:]); len(inner) > 0 {
 			rest[keys[0]] = inner
 		}
 	}

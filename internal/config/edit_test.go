@@ -131,6 +131,9 @@ func TestEditsAtOnce(t *testing.T) {
 	if c, err := config.Load(file); err != nil || len(c.Providers) != 12 {
 		t.Errorf("Load = %+v, %v; want 12 providers", c, err)
 	}
+	if left, _ := os.ReadDir(filepath.Dir(file)); len(left) != 1 {
+		t.Errorf("the folder holds %v", left)
+	}
 }
 
 // Any run of edits leaves the config that the same edits of a map give.

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 type document struct {
 	file, source string
 	root         ast.Node
+	tree         *node
 	spans        []span // of the content, without comments
 	index        map[tokenID]int
 }
@@ -33,14 +33,18 @@ type tokenID struct {
 }
 
 func newDocument(file, source string) (*document, error) {
-	root, err := parse(source)
+	root, err := parse(source, true)
+	var tree *node
 	if err == nil {
-		err = checkNode(root, reflect.TypeFor[Config](), "")
+		tree, err = resolve(root, true)
+	}
+	if err == nil {
+		err = tree.fill(new(Config), true)
 	}
 	if err != nil {
 		return nil, locate(file, source, err)
 	}
-	d := &document{file: file, source: source, root: root, index: map[tokenID]int{}}
+	d := &document{file: file, source: source, root: root, tree: tree, index: map[tokenID]int{}}
 	// The lexer's offsets drift after escapes and tabs, so look for each token in turn.
 	quoted := regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'`)
 	at := 0
@@ -73,12 +77,12 @@ type entry struct {
 	flow        bool // it is inside { }
 }
 
-// entries lists the mapping at node, which ends with the token at last.
-func (d *document) entries(node ast.Node, last int) (*ast.MappingNode, []entry) {
-	if anchor, ok := node.(*ast.AnchorNode); ok {
-		node = anchor.Value
+// entries lists the mapping at value, which ends with the token at last.
+func (d *document) entries(value ast.Node, last int) (*ast.MappingNode, []entry) {
+	if anchor, ok := value.(*ast.AnchorNode); ok {
+		value = anchor.Value
 	}
-	mapping, ok := node.(*ast.MappingNode)
+	mapping, ok := value.(*ast.MappingNode)
 	if !ok {
 		return nil, nil
 	}
@@ -101,12 +105,8 @@ func (d *document) entries(node ast.Node, last int) (*ast.MappingNode, []entry) 
 func (d *document) find(keys []string) (at entry, rest []string, in *ast.MappingNode, siblings []entry) {
 	in, siblings = d.entries(d.root, len(d.spans)-1)
 	for ; len(keys) > 0; keys = keys[1:] {
-		i := slices.IndexFunc(siblings, func(e entry) bool {
-			if key, ok := e.Key.(*ast.StringNode); ok { // checkNode gave it its usual spelling
-				return key.Value == keys[0]
-			}
-			return e.Key.GetToken().Value == keys[0]
-		})
+		// Filling a Config gave each key's token its usual spelling.
+		i := slices.IndexFunc(siblings, func(e entry) bool { return e.Key.GetToken().Value == keys[0] })
 		if i < 0 {
 			break
 		}

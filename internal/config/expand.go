@@ -18,6 +18,9 @@ func Expand(s string, getenv func(string) string) (expanded string, values []str
 			s = rest
 			continue
 		}
+		if strings.Contains(reference, "${") {
+			return "", nil, Errorf("one ${…} cannot hold another")
+		}
 		name, value, optional := strings.Cut(reference, ":-")
 		if set := getenv(name); set != "" {
 			value, values = set, append(values, set)

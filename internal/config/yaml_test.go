@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -73,18 +74,26 @@ func TestMistakesAreNamed(t *testing.T) {
 		"providers:\n  p: {api_key: ${KEY}}": "in quotes",
 		"modl: x":                            `line 1: unknown key "modl"; did you mean "model"?`,
 		"providers:\n  p:\n    models: {m: {contxt: 1}}": `line 3: unknown key "contxt"; did you mean "context"?`,
-		"idle_timeout: 30":                       "idle_timeout must be a time with its unit",
-		"max_steps: many":                        "max_steps must be a whole number",
-		"tools: {allow: x}":                      "allow must be a list",
-		"tools: {allow: ['[']}":                  "not a glob",
-		"model: a\nModel: b":                     "line 2: model is given twice",
-		"model: a\n---\nmodel: b":                "second document",
-		"- model":                                "the file must be lines of key: value",
-		"providers:\n  p: {api_key: sk-secret\n": "line 2",
-		"model: " + strings.Repeat("[", 100_000): "deeper than the limit",
-		strings.Repeat("- ", 100_000):            "deeper than the limit",
-		strings.Repeat("#", MaxYAML+1):           "larger than the limit of 1 MiB",
-		bomb:                                     "aliases expanded",
+		"idle_timeout: 30":                          "idle_timeout must be a time with its unit",
+		"max_steps: many":                           "max_steps must be a whole number",
+		"tools: {allow: x}":                         "allow must be a list",
+		"tools: {allow: ['[']}":                     "not a glob",
+		"model: a\nModel: b":                        "line 2: model is given twice",
+		"model: a\n---\nmodel: b":                   "second document",
+		"model: !env MODEL":                         "tags are not read",
+		"model: *sk-secret":                         "no anchor above it",
+		"tools: {<<: [a]}":                          "<< takes the alias of a mapping",
+		"max_steps: &n 30\nidle_timeout: *n":        "idle_timeout must be a time with its unit",
+		"providers: {p: {headers: {Accept: a, b}}}": "a key has no value",
+		"providers: {p: {models: {qwen3:8b: {}}}}":  "holds a colon in quotes",
+		`system: "C:\Users\me"`:                     "single quotes",
+		strings.Repeat("-\n", maxYAMLTokens+1):      "limit of 100000 keys, values",
+		"- model":                                   "the file must be lines of key: value",
+		"providers:\n  p: {api_key: sk-secret\n":    "line 2",
+		"model: " + strings.Repeat("[", 100_000):    "deeper than the limit",
+		strings.Repeat("- ", 100_000):               "deeper than the limit",
+		strings.Repeat("#", MaxYAML+1):              "larger than the limit of 1 MiB",
+		bomb:                                        "aliases expanded",
 	} {
 		_, err := loadSource(t, source)
 		if _, ok := errors.AsType[Error](err); !ok || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sk-secret") {
@@ -109,6 +118,52 @@ func TestOwnKeysBeatMergedOnes(t *testing.T) {
 	}
 }
 
+func TestValuesAreReadAsWritten(t *testing.T) {
+	got, err := loadSource(t, `max_steps: 010
+system: a`+"\t"+`b
+mcp_servers:
+  s: {args: [~, null, .inf, &v 1.10, *v, !!str 2]}
+providers:
+  p:
+    extra_body: {min_p: 1e-5, zip: 02134, quoted: "1e-5", version: !!str 3, none: null}
+    models: {m: {temperature: 1e-2, context: 128_000}}
+`)
+	want := &Config{
+		MaxSteps: 10, System: "a\tb",
+		MCPServers: map[string]MCPServer{"s": {Args: []string{"~", "null", ".inf", "1.10", "1.10", "2"}}},
+		Providers: map[string]Provider{"p": {
+			ExtraBody: map[string]any{"min_p": json.Number("1e-5"), "zip": "02134", "quoted": "1e-5", "version": "3", "none": nil},
+			Models:    map[string]Model{"m": {Temperature: new(0.01), Context: 128_000}},
+		}},
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestToJSON(t *testing.T) {
+	got, err := ToJSON("f", "z: &z {b: 1.10, a: [0x10, no, ~]}\nm: {c: 1, <<: *z, b: 2, c: 3}\nt: |\n  12\n")
+	if want := `{"z":{"b":1.10,"a":[16,"no",null]},"m":{"c":3,"b":2,"a":[16,"no",null]},"t":"12\n"}`; got != want || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func BenchmarkDecode(b *testing.B) {
+	for _, models := range []int{3, 100} {
+		source := "model: p/m0\ntools: {allow: [files_read*]}\nproviders:\n  p:\n    base_url: https://llm.example.com/v1\n    api_key: ${KEY}\n    models:\n"
+		for i := range models {
+			source += fmt.Sprintf("      m%d:\n        context: 32768\n        features: [tools, vision]\n        price: {input: 0.2, output: 0.8}\n", i)
+		}
+		b.Run(fmt.Sprint(models), func(b *testing.B) {
+			for b.Loop() {
+				if err := Decode("config.yaml", source, new(Config)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 func TestLongListsAreNotWideMappings(t *testing.T) {
 	var got map[string][]map[string]int
 	if err := Decode("f", "list:\n"+strings.Repeat("- a: 1\n  b: 2\n", maxYAMLKeys), &got); err != nil || len(got["list"]) != maxYAMLKeys {
@@ -121,6 +176,9 @@ func TestExpand(t *testing.T) {
 	got, values, err := Expand("a$b ${KEY} ${NONE:-x} $${KEY} ${", getenv)
 	if got != "a$b ${KEY} x ${KEY} ${" || len(values) != 1 || err != nil {
 		t.Errorf("got %q, %q, %v", got, values, err)
+	}
+	if got, _, err := Expand("${KEY:-${NONE}}", getenv); err == nil {
+		t.Errorf("a reference inside another gave %q", got)
 	}
 	if _, _, err := Expand("${NONE}", getenv); err == nil || !strings.Contains(err.Error(), "NONE") {
 		t.Errorf("an unset variable gave %v", err)

@@ -32,8 +32,14 @@ func (p parameter) String() string {
 
 func (p parameter) text(key string) string { return localised(field(p.spec, key), p.locale) }
 func (p parameter) kind() string           { return strings.ToLower(field(p.spec, "type").Str) }
-func (p parameter) required() bool         { return field(p.spec, "required").Bool() }
+func (p parameter) required() bool         { return p.flag("required") }
 func (p parameter) secret() bool           { return p.kind() == "secret-input" }
+
+// flag reads a switch as Python's YAML does, in which yes and on are true.
+func (p parameter) flag(key string) bool {
+	value := field(p.spec, key)
+	return value.Bool() || strings.EqualFold(value.Str, "yes") || strings.EqualFold(value.Str, "on")
+}
 
 func (p parameter) hidden() bool {
 	return p.secret() || !strings.EqualFold(cmp.Or(field(p.spec, "form").Str, "llm"), "llm")
@@ -45,7 +51,7 @@ func (p parameter) needsDify() bool {
 
 func (p parameter) jsonType() string {
 	switch kind := p.kind(); {
-	case kind == "array" || field(p.spec, "multiple").Bool():
+	case kind == "array" || p.flag("multiple"):
 		return "array"
 	case kind == "checkbox" && field(p.spec, "options").IsArray():
 		return "array"

@@ -4,11 +4,11 @@ package importer
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,6 +45,7 @@ type Tool struct {
 	// Err, if set, is why the tool cannot be installed.
 	Err error
 
+	source     string   // of a file in our own format
 	unsupplied error    // why it needs a command or a URL
 	keys       []string // variables that a command is to get
 	settable   []string
@@ -52,6 +53,25 @@ type Tool struct {
 
 func (t *Tool) note(format string, args ...any) {
 	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// Text returns t's tool file. One that needed no change keeps its author's
+// layout and comments.
+func (t *Tool) Text() ([]byte, error) {
+	if original, err := declared.Parse(t.Name+".yaml", t.source); err == nil {
+		if original.Version = t.Version; reflect.DeepEqual(*original, t.File) {
+			return []byte(t.source), nil
+		}
+	}
+	content, err := t.YAML()
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > config.MaxYAML {
+		return nil, fmt.Errorf("its file would pass the limit of %s", text.Size(config.MaxYAML))
+	}
+	_, err = declared.Parse(t.Name+".yaml", string(content)) // it may pass another limit
+	return content, err
 }
 
 // Read converts each tool in the file at path. Its error is for a file or
@@ -72,11 +92,16 @@ func Read(path string, options Options) ([]*Tool, error) {
 	case has("identity"):
 		found = append(found, fromDify(doc, nil, options))
 	case has("command") || has("http"):
+		if len(source) > config.MaxYAML {
+			return nil, config.Errorf("%s passes the limit of %s for a tool file", path, text.Size(config.MaxYAML))
+		}
 		f, err := declared.Parse(path, source)
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, &Tool{File: *f})
+		found = append(found, &Tool{File: *f, source: source})
+	case has("name") && has("description") && has("parameters"): // a function, as providers take them
+		found = append(found, fromToolUniverse(doc))
 	case has("provider") && has("supported_model_types"):
 		return nil, config.Errorf("%s describes a model provider; add it with 'agent provider add --from %[1]s'", path)
 	case has("mcpServers") || has("servers") && !has("paths"):
@@ -148,20 +173,8 @@ func readDocument(path string) (source string, doc gjson.Result, err error) {
 	if source, err = files.ReadText(path, maxFile); err != nil {
 		return "", doc, config.Errorf("%w", err)
 	}
-	if json.Valid([]byte(source)) { // which also bounds its depth
-		return source, gjson.Parse(source), nil
-	}
-	if len(source) > config.MaxYAML {
-		return "", doc, config.Errorf("%s is not valid JSON, and passes the limit of %s for YAML", path, text.Size(config.MaxYAML))
-	}
-	var root declared.Object
-	var list []declared.Object
-	if config.DecodeForeign(path, source, &list) == nil && len(list) > 0 {
-		raw, err := json.Marshal(list)
-		return source, gjson.ParseBytes(raw), err
-	}
-	err = config.DecodeForeign(path, source, &root)
-	return source, gjson.ParseBytes(root), err
+	raw, err := config.ToJSON(path, source)
+	return source, gjson.Parse(raw), err
 }
 
 // field follows keys into a document, in any letter case. Of a repeated key it

@@ -92,6 +92,13 @@ func TestSettingsAreChecked(t *testing.T) {
 	}
 }
 
+func TestYesMakesAParameterRequired(t *testing.T) {
+	path := save(t, filepath.Join(t.TempDir(), "it.yaml"), "identity: {name: a}\ndescription: A.\nparameters: [{name: q, type: string, required: yes}]")
+	if got := read(t, path, importer.Options{URL: "http://localhost"})[0]; !strings.Contains(string(got.Parameters), `"required":["q"]`) {
+		t.Errorf("got %s, %v", got.Parameters, got.Err)
+	}
+}
+
 func TestOtherFilesAreRefusedByName(t *testing.T) {
 	for content, want := range map[string]string{
 		"provider: a\nsupported_model_types: [llm]": "agent provider add --from",

@@ -44,11 +44,14 @@ func fromToolUniverse(spec gjson.Result) *Tool {
 		t.note("left out %s, which a call does not need", strings.Join(unused, ", "))
 	}
 
-	if class := field(spec, "type").String(); class != "BaseRESTTool" {
-		t.unsupplied = fmt.Errorf("it needs the Python class %s; give --command, or use ToolUniverse's own server: agent mcp add tooluniverse uvx tooluniverse", cmp.Or(class, "that implements it"))
-		return t
+	switch class := field(spec, "type").String(); class {
+	case "BaseRESTTool":
+		t.Err = cmp.Or(t.Err, t.fromREST(field(spec, "fields")))
+	case "", "function":
+		t.unsupplied = errors.New("its file does not say what it does; give --command or --url")
+	default:
+		t.unsupplied = fmt.Errorf("it needs the Python class %s; give --command, or use ToolUniverse's own server: agent mcp add tooluniverse uvx tooluniverse", class)
 	}
-	t.Err = cmp.Or(t.Err, t.fromREST(field(spec, "fields")))
 	return t
 }
 

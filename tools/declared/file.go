@@ -65,7 +65,8 @@ func Parse(path, source string) (*File, error) {
 	}
 	f.Name = cmp.Or(f.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	if err := f.Check(); err != nil {
-		return nil, config.Errorf("%s, line %d: %w", path, lineOf(source, err), err)
+		at, _ := errors.AsType[keyError](err)
+		return nil, config.Errorf("%s, line %d: %w", path, config.Line(source, strings.Split(at.key, ".")), err)
 	}
 	return f, nil
 }
@@ -90,6 +91,9 @@ func (f *File) Check() error {
 	case f.HTTP != nil && len(f.Env) > 0:
 		return mistake("env", "env is for a command; in a request, write ${VARIABLE} where its value goes")
 	}
+	if err := f.checkVariables(); err != nil {
+		return err
+	}
 	if err := f.checkParameters(); err != nil || f.HTTP == nil {
 		return err
 	}
@@ -109,17 +113,4 @@ type keyError struct {
 
 func mistake(key, format string, args ...any) error {
 	return keyError{fmt.Errorf(format, args...), key}
-}
-
-// lineOf returns the line of a mistake's key, or else that of the nearest parent.
-func lineOf(source string, err error) int {
-	at, _ := errors.AsType[keyError](err)
-	for keys := strings.Split(at.key, "."); len(keys) > 0; keys = keys[:len(keys)-1] {
-		if path, err := yaml.PathString("$." + strings.Join(keys, ".")); err == nil {
-			if node, _ := path.ReadNode(strings.NewReader(source)); node != nil {
-				return node.GetToken().Position.Line
-			}
-		}
-	}
-	return 1
 }

@@ -99,6 +99,9 @@ func pick(body, path string, limit gjson.Result) string {
 	if found := part.Get(path); path != "" && found.Exists() {
 		part = found
 	}
+	if part.Type == gjson.Null {
+		return "null"
+	}
 	if !part.IsArray() || !limit.Exists() || limit.Int() < 0 {
 		return part.String()
 	}

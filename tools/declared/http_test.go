@@ -43,7 +43,7 @@ func TestRequests(t *testing.T) {
 		{`http: {url: "${URL}/x/{a}{b}/y"}`, `{"a": ".", "b": "."}`, `Error: an argument cannot put ".." in the path`},
 		{`http: {url: "${URL}/x?a=fixed", query: {b: "${UNITS}", o: "${UNSET:-}"}}`, `{"a": "mine", "b": "mine"}`, "GET /x?a=fixed&b=metric"},
 		{`http: {url: "${URL}/x/{a}"}`, `{"a": "${KEY}{b}", "b": 1}`, "GET /x/%24%7BKEY%7D%7Bb%7D?b=1"},
-		{`http: {url: "${URL}/x?key=${KEY}", headers: {X-Echo: "Bearer ${KEY}"}}`, `{}`, "GET /x?key=[redacted] Bearer [redacted]"},
+		{`http: {url: "${URL}/x?key=${KEY}", headers: {X-Echo: "Bearer ${KEY}"}}`, `{}`, "GET /x?key=[redacted] [redacted]"},
 		{`http: {url: "${URL}/x/{a}?api_key=k-123", body: {user: {token: t-456}}}`, `{"a": 1}`, `POST /x/1?api_key=[redacted] {"user":{"token":"[redacted]"}}`},
 		{`http: {url: "${URL}/x", headers: {X-Echo: "{a}"}}`, `{"a": "1\r\nX-Admin: 1"}`, "Error: the X-Echo header cannot hold a line break or a control character"},
 		{`http: {url: "${URL}/x/{a}", method: PUT}`, `{"a": 1, "b": {"n": "\"}"}}`, `PUT /x/1 {"b":{"n":"\"}"}}`},
@@ -87,6 +87,8 @@ func TestReplies(t *testing.T) {
 		switch w.Header().Set("Retry-After-Ms", "1"); r.URL.Path {
 		case "/list":
 			fmt.Fprint(w, `{"data": [1, 2, 3]}`)
+		case "/none":
+			fmt.Fprint(w, `{"data": null}`)
 		case "/gbk":
 			w.Header().Set("Content-Type", "text/plain; charset=GBK")
 			fmt.Fprint(w, "\xc4\xe3\xba\xc3")
@@ -112,6 +114,7 @@ func TestReplies(t *testing.T) {
 	for _, c := range []struct{ request, want string }{
 		{`url: "${URL}/list", extract: data, limit: a`, "[1,2]"},
 		{`url: "${URL}/list", extract: absent`, `{"data": [1, 2, 3]}`},
+		{`url: "${URL}/none", extract: data`, "null"},
 		{`url: "${URL}/gbk"`, "你好"},
 		{`url: "${URL}/empty"`, "HTTP 204 No Content"},
 		{`url: "${URL}/image"`, "Error: the reply is image/png, not text"},

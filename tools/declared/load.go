@@ -10,12 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
-	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/tools"
 )
 
@@ -62,25 +60,9 @@ func Load(dir string, options Options) (loaded []tools.Tool, broken []*FileError
 	return loaded, broken
 }
 
-func mayBeTool(dir string, entry fs.DirEntry) bool {
-	name := strings.ToLower(entry.Name())
-	if !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) || strings.HasPrefix(name, ".") ||
-		strings.HasSuffix(name, ".capabilities.json") || name == "package.json" || name == "composer.json" {
-		return false
-	}
-	if entry.Type() == fs.ModeSymlink {
-		target, err := os.Stat(filepath.Join(dir, entry.Name()))
-		return err != nil || target.Mode().IsRegular() // a dangling link is worth reporting
-	}
-	return entry.Type().IsRegular()
-}
-
-// errData is a YAML or JSON file that was never meant as a tool.
-var errData = errors.New("not a tool file")
-
 func load(path string, index *index, getenv func(string) string) (tools.Tool, error) {
 	data, err := files.Read(path, config.MaxYAML)
-	if errors.Is(err, files.ErrTooLarge) && strings.EqualFold(filepath.Ext(path), ".json") {
+	if errors.Is(err, files.ErrTooLarge) && isJSON(path) {
 		err = errData
 	}
 	if err != nil {
@@ -136,40 +118,4 @@ func revision(sum []byte, s *summary, open func() (*runner, error), getenv func(
 		}
 	}
 	return fmt.Sprintf("%x", h.Sum(nil))
-}
-
-// read parses a file of the folder, and tells a broken tool from mere data.
-func read(path string, data []byte) (*File, error) {
-	source, err := text.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s is %w", path, err)
-	}
-	f, err := Parse(path, source)
-	if err == nil {
-		return f, nil
-	}
-	var tree any
-	if config.DecodeForeign(path, source, &tree) != nil {
-		return nil, err
-	}
-	items, isList := tree.([]any)
-	if len(items) > 0 {
-		tree = items[0]
-	}
-	object, _ := tree.(map[string]any)
-	has, misspelt := map[string]bool{}, false
-	for key := range object {
-		key = strings.ToLower(key)
-		has[key] = true
-		misspelt = misspelt || len(text.Nearest(key, []string{"command", "http", "parameters"}, 1)) > 0
-	}
-	switch {
-	case has["identity"] && has["parameters"] || has["parameter"] && has["type"]:
-		return nil, fmt.Errorf("%s is another system's file; move it elsewhere and convert it with 'agent tool install'", path)
-	case has["command"] || has["http"] || has["parameters"]:
-		return nil, err
-	case has["description"] && !isList && (misspelt || !strings.EqualFold(filepath.Ext(path), ".json")):
-		return nil, err // in JSON, a description alone is common in data
-	}
-	return nil, errData
 }

@@ -62,7 +62,9 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"command: [a]\nversion: 2":                                          "line 3: this program reads version 1",
 		"command: [a]\nretries: 99":                                         "line 3: retries must be",
 		"command: [a]\nhttp: {url: x}":                                      "line 3: give command or http, not both",
-		"command: [a]\nparameters: [a]":                                     "line 3: expected lines of key: value",
+		"command: [a]\nparameters: [a]":                                     "line 3: parameters must be lines of key: value",
+		"command: [a]\nenv: {A: '${A:-${B}}'}":                              "line 3: one ${…} cannot hold another",
+		"http:\n  url: http://a\n  query:\n    q: {text}":                   "line 5: a key has no value",
 		"timeout: 1s":                                                       "line 1: say what the tool does",
 		"http:\n  url: example.com":                                         "line 3: the url must start with",
 		"http:\n  url: http://a/{id}":                                       "line 3: {id} is not one of the parameters",
@@ -71,7 +73,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"http:\n  url: ${BASE}{id}":                                         "line 3: an argument cannot choose the host",
 		"http:\n  url: http://a:{id}/":                                      "line 3: an argument cannot choose the host",
 		"http: {url: http://a, method: GOT}":                                `line 2: "GOT" is not a method`,
-		"command: [a]\nparameters:\n  text: {type: string}":                 "line 4: parameters must be the schema of an object",
+		"command: [a]\nparameters:\n  text: {type: string}":                 "line 3: parameters must be the schema of an object",
 		"command: [a]\nparameters:\n  properties:\n    a: {type: str}":      `line 5: "str" is not a type; did you mean "string"`,
 		"command: [a]\nparameters: {properties: {a: {$ref: '#/x'}}}":        "line 3: the schema's $ref",
 		"command: [a]\nparameters: {properties: {a: {}}}\nsettings: {a: 1}": "line 4: a is both a parameter and a setting",
@@ -80,6 +82,36 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "it.yaml, "+want) {
 			t.Errorf("%q: got %v, want %s", source, err, want)
 		}
+	}
+}
+
+func TestSlipsInASchemaAreRefused(t *testing.T) {
+	for parameters, want := range map[string]string{
+		"{properties: {a: {type: array, items: {type: strng}}}}":                 `"strng" is not a type; did you mean "string"`,
+		"{properties: {a: {anyOf: [{properties: {b: {type: [string, int]}}}]}}}": `"int" is not a type`,
+		"{properties: {}, $defs: {a: {type: dict}}}":                             `"dict" is not a type`,
+		"{properties: {a: {type: [string, null]}}}":                              "write the type null in quotes",
+		"{properties: {a: {type: array, items: string}}}":                        "items needs a schema",
+		"{properties: {a: string}}":                                              "a needs a schema",
+		"{properties: {a: {min_length: 1}}}":                                     `"min_length" is not a keyword of a schema; did you mean "minLength"`,
+		"{properties: {a: {}}, requirde: [a]}":                                   `"requirde" is not a keyword of a schema; did you mean "required"`,
+		"{properties: {a: {}}, required: a}":                                     "required must be a list",
+		"{properties: {text: {}}, required: [txt]}":                              `"txt" is required but is not a parameter; did you mean "text"`,
+		"{properties: {a: {description: A city, such as Paris}}}":                "a key has no value",
+	} {
+		_, err := declared.Parse("it.yaml", "description: Test.\ncommand: [a]\nparameters: "+parameters)
+		if err == nil || !strings.Contains(err.Error(), "line 3: "+want) {
+			t.Errorf("%s: got %v, want %s", parameters, err, want)
+		}
+	}
+	// Names and data are not keywords, and a schema may have keywords of its own.
+	tool(t, "command: [a]\nparameters: {properties: {typ: {default: {type: x}, example: 1, title: T, x-unit: m, minProperties: 1}}}", nil)
+}
+
+func TestAnAnchorServesTheWholeFile(t *testing.T) {
+	got := tool(t, "command: [a]\nsettings: {s: &s {type: string}}\nparameters: {properties: {a: *s}}", nil)
+	if want := `{"type":"object","properties":{"a":{"type":"string"}}}`; string(got.Schema) != want {
+		t.Errorf("got %s", got.Schema)
 	}
 }
 
@@ -105,6 +137,8 @@ func TestLoadTellsToolsFromData(t *testing.T) {
 		"cities.json":         `[{"name": "Oslo", "description": "A city"}]`,
 		"cities.yaml":         "- {name: Oslo, description: A city}",
 		"about.json":          `{"name": "Oslo", "description": "A city"}`,
+		"many.json":           "[" + strings.Repeat("1,", 200_000) + "1]",
+		"many.yaml":           "cities:\n" + strings.Repeat("- name: Oslo\n  description: A city\n", 20_000),
 		"settings.yml":        "colour: blue",
 		"package.json":        `{"name": "a", "description": "b", "command": "c"}`,
 		"a.capabilities.json": `{"http": {}}`,
@@ -117,6 +151,13 @@ func TestLoadTellsToolsFromData(t *testing.T) {
 	}
 	if len(broken) != 2 || !strings.Contains(broken[0].Error(), "broken.yaml, line 2") || !strings.Contains(broken[1].Error(), "agent tool install") {
 		t.Errorf("broken: %v", broken)
+	}
+}
+
+func TestALargeToolIsNotData(t *testing.T) {
+	long := strings.Repeat("x", 100_000)
+	for _, source := range []string{"Description: %s\nCommand: [a]", "# mine\n  description: %s\n  command: [a]", "{description: %s, command: [a]}", `{"description": "%s", "command": ["a"]}`} {
+		loadOne(t, write(t, t.TempDir(), vars{"it.yaml": fmt.Sprintf(source, long)}), nil)
 	}
 }
 

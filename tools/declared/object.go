@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
 	"github.com/invopop/jsonschema"
 	"github.com/tidwall/gjson"
@@ -75,98 +74,11 @@ func quoteJSON(s string) string {
 // MarshalJSON implements [json.Marshaler].
 func (o Object) MarshalJSON() ([]byte, error) { return json.RawMessage(o).MarshalJSON() }
 
+// UnmarshalJSON implements [json.Unmarshaler].
+func (o *Object) UnmarshalJSON(data []byte) error { return (*json.RawMessage)(o).UnmarshalJSON(data) }
+
 // JSONSchema describes an Object to editors.
 func (Object) JSONSchema() *jsonschema.Schema { return &jsonschema.Schema{Type: "object"} }
-
-// UnmarshalYAML implements [yaml.NodeUnmarshaler].
-func (o *Object) UnmarshalYAML(node ast.Node) error {
-	raw, err := anchors{}.toJSON(node)
-	switch {
-	case err != nil || raw == "null":
-		return err
-	case raw[0] != '{':
-		return &yaml.SyntaxError{Token: node.GetToken(), Message: "expected lines of key: value"}
-	}
-	*o = Object(raw)
-	return nil
-}
-
-// anchors holds the JSON of each anchor met so far.
-type anchors map[string]string
-
-// toJSON walks the tree because the decoder would lose the order of keys, read
-// 1e-5 as text and round long numbers.
-func (a anchors) toJSON(node ast.Node) (raw string, err error) {
-	switch n := node.(type) {
-	case nil:
-		return "null", nil
-	case *ast.AnchorNode:
-		raw, err = a.toJSON(n.Value)
-		a[n.Name.GetToken().Value] = raw
-		return raw, err
-	case *ast.AliasNode:
-		if raw = a[n.Value.GetToken().Value]; raw == "" {
-			err = &yaml.SyntaxError{Token: n.GetToken(), Message: "this alias needs its anchor above it, under the same top-level key"}
-		}
-		return raw, err
-	case *ast.MappingNode:
-		return a.mappingToJSON(n)
-	case *ast.SequenceNode:
-		items := make([]string, len(n.Values))
-		for i, item := range n.Values {
-			if items[i], err = a.toJSON(item); err != nil {
-				return "", err
-			}
-		}
-		return list(items), nil
-	}
-	if t := node.GetToken(); t.Type != token.SingleQuoteType && gjson.Parse(t.Value).Type == gjson.Number &&
-		t.Type != token.DoubleQuoteType && gjson.Valid(t.Value) {
-		return t.Value, nil
-	}
-	var value any
-	if err := yaml.NodeToValue(node, &value); err != nil {
-		return "", err
-	}
-	encoded, err := text.JSON(value)
-	if err != nil {
-		return "", &yaml.SyntaxError{Token: node.GetToken(), Message: "JSON cannot hold this value; put it in quotes"}
-	}
-	return string(encoded), nil
-}
-
-func (a anchors) mappingToJSON(mapping *ast.MappingNode) (string, error) {
-	var keys []string
-	values := map[string]string{}
-	set := func(key, raw string, replace bool) {
-		if values[key] == "" {
-			keys = append(keys, key)
-		}
-		if values[key] == "" || replace {
-			values[key] = raw
-		}
-	}
-	for _, pair := range mapping.Values {
-		raw, err := a.toJSON(pair.Value)
-		if err != nil {
-			return "", err
-		}
-		if !pair.Key.IsMergeKey() {
-			set(pair.Key.GetToken().Value, raw, true)
-			continue
-		}
-		for _, merged := range gjson.Parse(raw).Array() {
-			for key, value := range Object(merged.Raw).all() {
-				set(key, value.Raw, false)
-			}
-		}
-	}
-	var object fields
-	for _, key := range keys {
-		object.add(key, values[key])
-	}
-	return object.String(), nil
-}
 
 // MarshalYAML implements [yaml.InterfaceMarshaler].
 func (o Object) MarshalYAML() (any, error) { return toYAML(gjson.ParseBytes(o)), nil }

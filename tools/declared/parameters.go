@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/schema"
 	"github.com/goagent/go-agent/internal/text"
 )
@@ -16,14 +17,14 @@ const MaxParameters = 1000
 
 // schema returns the parameters with what people leave out and providers need.
 func (f *File) schema() json.RawMessage {
-	var keywords fields
-	keywords.add("type", `"object"`)
+	var all fields
+	all.add("type", `"object"`)
 	for key, value := range f.Parameters.all() {
 		if key != "type" && value.Type != gjson.Null {
-			keywords.add(key, value.Raw)
+			all.add(key, value.Raw)
 		}
 	}
-	s := Object(keywords.String())
+	s := Object(all.String())
 	if !s.get("properties").Exists() {
 		s.Set("properties", Object("{}"))
 	}
@@ -43,10 +44,12 @@ func (f *File) schema() json.RawMessage {
 func (f *File) properties() []string { return Object(f.Parameters.get("properties").Raw).keys() }
 
 // takesArguments reports whether the schema describes any argument at all.
-func (f *File) takesArguments() bool {
-	open := func(key string) bool { return f.Parameters.get(key).Type >= gjson.String }
-	return len(f.properties()) > 0 ||
-		slices.ContainsFunc([]string{"additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf"}, open)
+func (f *File) takesArguments() bool { return len(f.properties()) > 0 || f.takesOthers() }
+
+// takesOthers reports whether the schema describes arguments beyond its properties.
+func (f *File) takesOthers() bool {
+	return slices.ContainsFunc([]string{"additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf"},
+		func(key string) bool { return f.Parameters.get(key).Type >= gjson.String })
 }
 
 func (f *File) checkParameters() error {
@@ -58,19 +61,23 @@ func (f *File) checkParameters() error {
 	if len(f.properties()) > MaxParameters {
 		return mistake("parameters", "a tool may have up to %d parameters", MaxParameters)
 	}
-	types := []string{"string", "integer", "number", "boolean", "array", "object", "null"}
-	for name, property := range Object(f.Parameters.get("properties").Raw).all() {
-		key := "parameters.properties." + name
-		if !property.IsObject() && !property.IsBool() {
-			return mistake(key, "%s needs a schema, such as {type: string}", name)
+	if len(f.Parameters) > config.MaxYAML {
+		return mistake("parameters", "the schema passes the limit of %s", text.Size(config.MaxYAML))
+	}
+	if len(f.Parameters) > 0 {
+		if err := checkSchema("parameters", gjson.ParseBytes(f.Parameters)); err != nil {
+			return err
 		}
-		for _, kind := range property.Get("type").Array() {
-			if kind.Type == gjson.String && !slices.Contains(types, kind.Str) {
-				return mistake(key+".type", "%q is not a type; %s", kind.Str, text.Suggest(kind.Str, types))
-			}
-		}
+	}
+	properties := f.properties()
+	for _, name := range properties {
 		if f.Settings.get(name).Exists() {
 			return mistake("settings."+name, "%s is both a parameter and a setting; keep one", name)
+		}
+	}
+	for _, name := range f.Parameters.get("required").Array() {
+		if name.Type == gjson.String && !slices.Contains(properties, name.Str) && !f.takesOthers() {
+			return mistake("parameters.required", "%q is required but is not a parameter; %s", name.Str, text.Suggest(name.Str, properties))
 		}
 	}
 	if _, err := schema.Compile(f.schema()); err != nil {

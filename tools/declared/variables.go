@@ -18,7 +18,7 @@ import (
 // that must be set, and all of them.
 func (f *File) Variables() (required, all []string) {
 	required = slices.Clone(f.Requires)
-	for _, s := range f.expandable() {
+	for _, s := range slices.Concat(slices.Collect(maps.Values(f.expandable()))...) {
 		// Asking Expand itself means that no way to write a variable goes unlisted.
 		var names []string
 		expand(s, func(name string) string { names = append(names, name); return "set" })
@@ -38,17 +38,29 @@ func (f *File) Variables() (required, all []string) {
 	return sortedSet(required), sortedSet(append(all, required...))
 }
 
+// checkVariables refuses a reference that no value of a variable would mend.
+func (f *File) checkVariables() error {
+	for key, texts := range f.expandable() {
+		for _, s := range texts {
+			if _, _, err := config.Expand(s, func(string) string { return "set" }); err != nil {
+				return mistake(key, "%w", err)
+			}
+		}
+	}
+	return nil
+}
+
 func sortedSet(names []string) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// expandable returns each text in which ${VARIABLE} is replaced. The command is
-// not among them, as any user can read a process's arguments.
-func (f *File) expandable() []string {
-	texts := slices.Concat(slices.Collect(maps.Values(f.Env)), f.Settings.texts())
+// expandable returns, by key, each text in which ${VARIABLE} is replaced. The
+// command is not among them, as any user can read a process's arguments.
+func (f *File) expandable() map[string][]string {
+	texts := map[string][]string{"env": slices.Collect(maps.Values(f.Env)), "settings": f.Settings.texts()}
 	if f.HTTP != nil {
-		texts = append(texts, f.HTTP.templates()...)
+		texts["http"] = f.HTTP.templates()
 	}
 	return texts
 }
