@@ -47,6 +47,14 @@ func (a *app) createToolFile(name string, content []byte) (path string, err erro
 	return path, files.Write(path, content)
 }
 
+// commandDir is where an installed tool's command runs.
+func (a *app) commandDir(f *declared.File) string {
+	if dir := files.ExpandHome(f.Dir); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(a.paths.Tools, f.Dir)
+}
+
 // say prints one line of a command's report.
 func (a *app) say(format string, args ...any) error {
 	return a.print(a.safe(fmt.Sprintf(format, args...)) + "\n")

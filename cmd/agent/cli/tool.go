@@ -5,6 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,10 +28,35 @@ type toolJSON struct {
 	Parameters  json.RawMessage `json:"parameters"`
 	Source      string          `json:"source,omitempty"`
 	Unavailable string          `json:"unavailable,omitempty"`
+	Sandbox     *sandboxJSON    `json:"sandbox,omitempty"`
+}
+
+// sandboxJSON is what a sandboxed tool may do, and what the config adds to that.
+type sandboxJSON struct {
+	Grants    []string `json:"grants"`
+	Hosts     []string `json:"hosts,omitempty"`
+	Workspace string   `json:"workspace,omitempty"`
 }
 
 func newToolJSON(t tools.Tool) toolJSON {
-	return toolJSON{t.Name, t.Description, t.Schema, t.Source, t.Unavailable}
+	return toolJSON{Name: t.Name, Description: t.Description, Parameters: t.Schema, Source: t.Source, Unavailable: t.Unavailable}
+}
+
+func (a *app) sandboxJSON(t tools.Tool) *sandboxJSON {
+	store := a.wasmStore()
+	grants, err := store.Grants(t.Name)
+	if err != nil || filepath.Dir(t.Source) != store.Dir {
+		return nil
+	}
+	set, _ := a.wasmSettings(t.Name) // t.Unavailable has the error
+	s := &sandboxJSON{Grants: []string{}, Workspace: set.Workspace}
+	for _, grant := range grants {
+		s.Grants = append(s.Grants, grant.Text)
+	}
+	for _, host := range slices.Concat(set.Hosts, set.PrivateHosts, slices.Sorted(maps.Values(set.Endpoints))) {
+		s.Hosts = append(s.Hosts, a.safe(host))
+	}
+	return s
 }
 
 func (a *app) toolListCommand() *cobra.Command {
@@ -75,7 +103,9 @@ func (a *app) toolShowCommand() *cobra.Command {
 				return err
 			}
 			if a.flags.json {
-				return a.printJSON(newToolJSON(t))
+				object := newToolJSON(t)
+				object.Sandbox = a.sandboxJSON(t)
+				return a.printJSON(object)
 			}
 			var out bytes.Buffer
 			fmt.Fprintf(&out, "%s\n%s\n\nFrom %s.", t.Name, strings.TrimSpace(t.Description), source(t))

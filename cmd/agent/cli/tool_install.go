@@ -11,12 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/goagent/go-agent/internal/config"
+	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/importer"
 	"github.com/goagent/go-agent/internal/proc"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/tools"
-	"github.com/goagent/go-agent/tools/declared"
 )
 
 type installFlags struct {
@@ -115,14 +114,14 @@ func (a *app) admit(r *tools.Registry, t *importer.Tool, file string) error {
 		return err
 	}
 	switch needs := localFiles(t.Command, base); {
-	case t.Dir != "" && !filepath.IsAbs(t.Dir) && !strings.HasPrefix(t.Dir, "~/"):
+	case t.Dir != "" && !filepath.IsAbs(files.ExpandHome(t.Dir)):
 		t.Dir = filepath.Join(base, t.Dir)
 	case t.Dir == "" && len(needs) > 0 && base != a.paths.Tools:
 		t.Dir = base
 		t.Notes = append(t.Notes, fmt.Sprintf("runs in %s, so keep %s there", base, strings.Join(needs, ", ")))
 	}
 	if len(t.Command) > 0 && !strings.HasPrefix(t.Command[0], "~/") {
-		if _, err := (proc.Command{Args: t.Command, Dir: cmp.Or(t.Dir, a.paths.Tools)}).LookPath(); err != nil {
+		if _, err := (proc.Command{Args: t.Command, Dir: a.commandDir(&t.File)}).LookPath(); err != nil {
 			t.Notes = append(t.Notes, fmt.Sprintf("cannot run yet: %v", err))
 		}
 	}
@@ -183,14 +182,8 @@ func (a *app) installAll(found []*importer.Tool) error {
 }
 
 func (a *app) writeTool(t *importer.Tool) (path string, err error) {
-	content, err := t.YAML()
+	content, err := t.Text()
 	if err != nil {
-		return "", err
-	}
-	if len(content) > config.MaxYAML {
-		return "", fmt.Errorf("its file would pass the limit of %s", text.Size(config.MaxYAML))
-	}
-	if _, err := declared.Parse(t.Name+".yaml", string(content)); err != nil { // such as by its depth
 		return "", err
 	}
 	return a.createToolFile(t.Name, content)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -60,7 +59,7 @@ func (a *app) removeToolFile(path string) error {
 		return err
 	}
 	report := "Removed " + path
-	folder := cmp.Or(f.Dir, a.paths.Tools)
+	folder := a.commandDir(f)
 	if kept := localFiles(f.Command, folder); len(kept) > 0 {
 		report += fmt.Sprintf("\n  kept %s in %s", strings.Join(kept, ", "), folder)
 	}
