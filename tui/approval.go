@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,13 +21,18 @@ const (
 	afterTyping = 1500 * time.Millisecond
 )
 
+// Over a draft, a key may be the rest of a sentence that was broken off. It is an
+// answer only if no other follows within this time.
+const alone = 700 * time.Millisecond
+
 // An approval is a call that waits for the user's answer.
 type approval struct {
 	tool   string
 	rows   int // that its arguments took
 	answer chan<- bool
 	ready  bool
-	waits  int // tells the latest pause from those that a key cut short
+	held   *tea.KeyPressMsg // an answer, unless more is typed
+	waits  int              // tells the latest pause from those that a key cut short
 }
 
 // approve is the chat's [Approver]. It runs on the job's goroutine.
@@ -62,26 +68,40 @@ func (m *model) awaitPause() {
 	m.after(max(afterAsking, time.Until(m.typed.Add(afterTyping))), func(*model) { a.ready = a.ready || a.waits == wait })
 }
 
-// pressInApproval reports whether the key was an answer. Digits serve where an
-// input method takes the letters.
+// pressInApproval reports whether it took the key as an answer. Digits serve where
+// an input method takes the letters.
 func (m *model) pressInApproval(key tea.KeyPressMsg) bool {
 	a := m.approval
-	if !a.ready {
-		return false
+	if held := a.held; held != nil {
+		a.held = nil
+		if a.ready && key.Code == tea.KeyEnter { // as at a shell's question
+			m.answer(*held)
+			return true
+		}
+		m.input.press(*held)
+		m.noteTyping()
 	}
-	switch strings.ToLower(key.String()) {
-	case "y", "1":
-		a.answer <- true
-	case "a", "2":
-		m.allowed[a.tool] = true
-		a.answer <- true
-	case "n", "3":
-		a.answer <- false
+	switch {
+	case !a.ready || !slices.Contains([]string{"y", "1", "a", "2", "n", "3"}, strings.ToLower(key.String())):
+		return false
+	case m.input.text == "":
+		m.answer(key)
 	default:
-		return false
+		a.held = &key
+		m.after(alone, func(m *model) {
+			if m.approval == a && a.ready && a.held == &key {
+				m.answer(key)
+			}
+		})
 	}
-	m.approval = nil
 	return true
+}
+
+func (m *model) answer(key tea.KeyPressMsg) {
+	name := strings.ToLower(key.String())
+	m.allowed[m.approval.tool] = name == "a" || name == "2"
+	m.approval.answer <- name != "n" && name != "3"
+	m.approval = nil
 }
 
 func (a *approval) view(width int, typing bool) []string {

@@ -55,8 +55,10 @@ func TestChatTypingAheadDoesNotApprove(t *testing.T) {
 	w.see("Stop typing to answer")
 	w.Type("ay yes")
 	w.see("❯ say yes", "Run it?")
+	w.Type("and no") // the sentence goes on after a pause
+	w.see("❯ say yesand no", "Run it?")
 	w.Type("3")
-	w.settle("✗ guarded · denied", "❯ say yes")
+	w.settle("✗ guarded · denied", "❯ say yesand no")
 }
 
 func TestChatStop(t *testing.T) {
