@@ -9,7 +9,6 @@ import (
 
 	"github.com/goagent/go-agent/internal/files"
 	"github.com/goagent/go-agent/internal/text"
-	"github.com/goagent/go-agent/llm"
 )
 
 func TestFilesShareOneLimit(t *testing.T) {
@@ -17,13 +16,13 @@ func TestFilesShareOneLimit(t *testing.T) {
 	if err := os.WriteFile(file, bytes.Repeat([]byte("x"), MaxSize/2+1), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Message("hi", []string{file, file}); !errors.Is(err, files.ErrTooLarge) {
+	if _, err := (Set{}).WithFiles(file, filepath.Dir(file)+"/./half.txt"); !errors.Is(err, files.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAByteOrderMarkDoesNotExcuseAnotherEncoding(t *testing.T) {
-	if err := Piped(new(llm.Message), []byte("\uFEFF\xc4\xe3\xba\xc3")); !errors.Is(err, text.ErrNotText) {
+	if _, err := (Set{}).WithPiped([]byte("\uFEFF\xc4\xe3\xba\xc3")); !errors.Is(err, text.ErrNotText) {
 		t.Errorf("got %v", err)
 	}
 }

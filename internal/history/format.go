@@ -27,6 +27,7 @@ type header struct {
 type Record struct {
 	Turn     string       `json:"turn,omitempty"`
 	Time     time.Time    `json:"time"`
+	Typed    string       `json:"typed,omitempty"` // a question as it was typed, for [Store.Prompts]
 	Message  *llm.Message `json:"message,omitempty"`
 	Model    string       `json:"model,omitempty"`
 	Usage    llm.Usage    `json:"usage,omitzero"`

@@ -1,12 +1,15 @@
 package history
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
+	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
 )
 
@@ -26,6 +29,9 @@ func TestFormat1(t *testing.T) {
 	want := []string{"东京天气？", "", "17 °C", "12:00", "东京 17 °C。", "A second run", "Its answer", "The gist"}
 	if got := said(c); !slices.Equal(got, want) || c.Damaged != 0 {
 		t.Fatalf("got %q with %d damaged lines", got, c.Damaged)
+	}
+	if got := (&Store{Dir: "testdata"}).Prompts(9); !slices.Equal(got, want[:1]) {
+		t.Errorf("the prompts are %q", got)
 	}
 	m := c.Messages()
 	if c.Settings != (Settings{"Be brief.", "p/m"}) || c.Usage != (llm.Usage{Input: 30, Output: 7, Cached: 8}) || c.Title != "东京天气？" ||
@@ -55,6 +61,25 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestALongTextIsEncodedLikeAShortOne(t *testing.T) {
+	for _, unit := range []string{"a \"中文\" <b>\u009b\n", "\x80"} {
+		r := Record{Typed: `"text":"?`, Message: new(llm.User(strings.Repeat(unit, 40_000)))}
+		var got strings.Builder
+		err := encode(&got, r)
+		if want, _ := text.JSON(r); err != nil || got.String() != string(want) {
+			t.Errorf("%q: %v, %.200s", unit, err, got.String())
+		}
+	}
+}
+
+func TestLowerInPlaceAgreesOnEveryCharacter(t *testing.T) {
+	for r := range rune(unicode.MaxRune) {
+		if s := "A" + string(r) + "É"; !bytes.Equal(lowerInPlace([]byte(s)), bytes.ToLower([]byte(s))) {
+			t.Fatalf("%U", r)
+		}
+	}
+}
+
 func TestANewerFormatIsRefused(t *testing.T) {
 	if _, err := parse("c", []byte(`{"version":2}`)); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %v", err)
@@ -64,17 +89,17 @@ func TestANewerFormatIsRefused(t *testing.T) {
 func TestFindSearchAndPrompts(t *testing.T) {
 	s := &Store{Dir: filepath.Join(t.TempDir(), "history")}
 	for i, question := range []string{`İİİ say "Héllo" 世界`, "other", "other"} {
-		id := "2027-" + string(rune('a'+i))
-		if err := s.Append(Summary{ID: id, Title: question}, Record{Turn: "t", Message: new(llm.User(question))}); err != nil {
+		id := "2027-xyz" + string(rune('a'+i))
+		if err := s.Append(Summary{ID: id, Title: question}, Record{Turn: "t", Typed: question, Message: new(llm.User(question + "\n\nattached"))}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for part, want := range map[string]string{"B": "2027-b", "2027": "", "../history/2027-a": "", "": ""} {
+	for part, want := range map[string]string{"XYZB": "2027-xyzb", "b": "", "2027": "", "../history/2027-xyza": "", "": ""} {
 		if got, _ := s.Find(part); got != want {
 			t.Errorf("Find(%q) = %q", part, got)
 		}
 	}
-	for query, want := range map[string]int{`世界 "HÉLLO"`: 1, "other": 2, "other 世界": 0, "role": 0} {
+	for query, want := range map[string]int{`世界 "HÉLLO"`: 1, "iii": 1, "other": 2, "other 世界": 0, "role": 0} {
 		if hits, _ := s.Search(query); len(hits) != want {
 			t.Errorf("Search(%q) = %+v", query, hits)
 		}
@@ -82,7 +107,7 @@ func TestFindSearchAndPrompts(t *testing.T) {
 	if got := s.Prompts(5); len(got) != 2 || got[1] != "other" {
 		t.Errorf("Prompts = %q", got)
 	}
-	if info, _ := os.Stat(s.path("2027-a")); info.Mode().Perm() != 0o600 {
+	if info, _ := os.Stat(s.path("2027-xyza")); info.Mode().Perm() != 0o600 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 }

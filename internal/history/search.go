@@ -2,11 +2,11 @@ package history
 
 import (
 	"bytes"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/goagent/go-agent/internal/text"
@@ -22,30 +22,63 @@ type Hit struct {
 // returns the newest hit first.
 func (s *Store) Search(query string) ([]Hit, error) {
 	words := strings.Fields(strings.ToLower(query))
-	all, err := s.scan()
-	hits := make([]Hit, len(all))
+	ids, err := s.ids()
+	hits := make([]Hit, len(ids))
 	var wg sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for first := range workers {
 		wg.Go(func() {
-			for i := first; i < len(all) && len(words) > 0; i += workers {
-				hits[i] = s.match(all[i], words)
+			mayMatch := s.sieve(words)
+			for i := first; i < len(ids) && len(words) > 0; i += workers {
+				if mayMatch(ids[i]) {
+					hits[i] = s.match(ids[i], words)
+				}
 			}
 		})
 	}
 	wg.Wait()
-	return slices.DeleteFunc(hits, func(h Hit) bool { return h.ID == "" }), err
+	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.ID == "" })
+	slices.SortFunc(hits, func(a, b Hit) int { return newestFirst(a.Summary, b.Summary) })
+	return hits, err
 }
 
-func (s *Store) match(summary Summary, words []string) Hit {
-	data, _ := os.ReadFile(s.path(summary.ID))
-	lower := bytes.ToLower(data)
-	for _, word := range words { // rules out most files before the costly parse
-		if quoted, _ := text.JSON(word); !bytes.Contains(lower, quoted[1:len(quoted)-1]) {
-			return Hit{}
+// sieve returns a test that rules out most files by their bytes, before the costly
+// parse. It is for one goroutine.
+func (s *Store) sieve(words []string) func(id string) bool {
+	var stored [][]byte
+	for _, word := range words {
+		quoted, _ := text.JSON(word) // a string always encodes
+		stored = append(stored, quoted[1:len(quoted)-1])
+	}
+	var file bytes.Buffer
+	return func(id string) bool {
+		lower := lowerInPlace(s.readInto(&file, id))
+		return !slices.ContainsFunc(stored, func(word []byte) bool { return !bytes.Contains(lower, word) })
+	}
+}
+
+// lowerInPlace stands in for [bytes.ToLower], which takes most of a search's time
+// on text that is not all ASCII. It falls back on that for the few letters whose
+// length changes.
+func lowerInPlace(data []byte) []byte {
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case 'A' <= c && c <= 'Z':
+			data[i] += 'a' - 'A'
+		case c < 0xc0 || 0xe3 <= c && c <= 0xe9: // no letter starts here, or only Chinese and kana
+		default:
+			r, size := utf8.DecodeRune(data[i:])
+			if r = unicode.ToLower(r); utf8.RuneLen(r) != size {
+				return bytes.ToLower(data)
+			}
+			utf8.EncodeRune(data[i:], r)
 		}
 	}
-	c, err := parse(summary.ID, data)
+	return data
+}
+
+func (s *Store) match(id string, words []string) Hit {
+	c, err := s.Load(id)
 	if err != nil {
 		return Hit{}
 	}
@@ -59,9 +92,9 @@ func (s *Store) match(summary Summary, words []string) Hit {
 	if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded, word) }) {
 		return Hit{}
 	}
-	summary.Title = text.Clean(c.Title)
+	c.Title = text.Clean(c.Title)
 	before, _, _ := strings.Cut(folded, words[0])
-	return Hit{summary, excerpt(said.String(), utf8.RuneCountInString(before))}
+	return Hit{c.Summary, excerpt(said.String(), utf8.RuneCountInString(before))}
 }
 
 // excerpt counts in characters, as lower-casing can change a length in bytes.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,9 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/goagent/go-agent/internal/text"
-	"github.com/goagent/go-agent/llm"
 )
 
 const (
@@ -53,24 +56,25 @@ func (s *Store) Latest() (string, error) {
 
 // Find returns the one id that is, starts with or ends with part.
 func (s *Store) Find(part string) (string, error) {
+	const shortest = 4 // or "remove 3" would take any conversation whose id ends so
 	if s.exists(part) {
 		return part, nil
 	}
-	all, err := s.scan()
+	ids, err := s.ids()
 	if err != nil {
 		return "", err
 	}
 	lower := strings.ToLower(part)
-	all = slices.DeleteFunc(all, func(c Summary) bool {
-		return part == "" || !strings.HasPrefix(c.ID, lower) && !strings.HasSuffix(c.ID, lower)
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		return len(part) < shortest || !strings.HasPrefix(id, lower) && !strings.HasSuffix(id, lower)
 	})
-	switch len(all) {
+	switch len(ids) {
 	case 0:
 		return "", fmt.Errorf("%w has the id %q; 'agent history list' shows them", ErrNotFound, part)
 	case 1:
-		return all[0].ID, nil
+		return ids[0], nil
 	}
-	return "", fmt.Errorf("%d conversations match %q, such as %s and %s; give more of the id", len(all), part, all[0].ID, all[1].ID)
+	return "", fmt.Errorf("%d conversations match %q, such as %s and %s; give more of the id", len(ids), part, ids[0], ids[1])
 }
 
 // Load reads the conversation that [Store.Find] finds.
@@ -113,38 +117,62 @@ func (s *Store) List(n int) ([]Summary, error) {
 	return all, err
 }
 
-// scan returns every conversation, newest first, without its title.
-func (s *Store) scan() ([]Summary, error) {
-	entries, err := os.ReadDir(s.Dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// ids returns every conversation's, in no order.
+func (s *Store) ids() (ids []string, err error) {
+	dir, err := os.Open(s.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	all := make([]Summary, 0, len(entries))
-	for _, entry := range slices.Backward(entries) {
-		id, ours := strings.CutSuffix(entry.Name(), extension)
-		if info, err := entry.Info(); ours && err == nil {
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	for _, name := range names {
+		if id, ours := strings.CutSuffix(name, extension); ours {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// scan returns every conversation, newest first, without its title.
+func (s *Store) scan() ([]Summary, error) {
+	ids, err := s.ids()
+	all := make([]Summary, 0, len(ids))
+	for _, id := range ids {
+		if info, err := os.Stat(s.path(id)); err == nil {
 			all = append(all, Summary{ID: id, Updated: info.ModTime()})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Summary) int { return b.Updated.Compare(a.Updated) })
-	return all, nil
+	slices.SortFunc(all, newestFirst)
+	return all, err
+}
+
+func newestFirst(a, b Summary) int {
+	return cmp.Or(b.Updated.Compare(a.Updated), strings.Compare(b.ID, a.ID))
+}
+
+// readInto returns what can be read of a file, in a buffer that serves many.
+func (s *Store) readInto(buf *bytes.Buffer, id string) []byte {
+	buf.Reset()
+	// O_NONBLOCK means nothing to a file, but spares os four system calls of nine.
+	if f, err := os.OpenFile(s.path(id), os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		defer f.Close()
+		_, _ = buf.ReadFrom(f)
+	}
+	return buf.Bytes()
 }
 
 // Prompts returns up to n of the latest things that the user typed, oldest
 // first. It reads many files, so call it off a screen's goroutine.
-func (s *Store) Prompts(n int) []string {
-	const longest = 16 << 10 // more than this was piped or attached
+func (s *Store) Prompts(n int) (prompts []string) {
 	all, _ := s.scan()
-	var prompts []string
-	for _, summary := range all[:min(n, len(all))] {
-		c, err := s.Load(summary.ID)
-		if err != nil {
-			continue
-		}
-		for _, turn := range slices.Backward(c.Turns) {
-			m := turn.Messages[0]
-			if m.Role == llm.RoleUser && !m.Notes.Generated && len(m.Text) <= longest && !slices.Contains(prompts, m.Text) && len(prompts) < n {
-				prompts = append(prompts, m.Text)
+	var file bytes.Buffer
+	for _, c := range all[:min(n, len(all))] {
+		for _, line := range slices.Backward(bytes.Split(s.readInto(&file, c.ID), []byte("\n"))) {
+			// A full parse would decode every attachment.
+			if typed := gjson.GetBytes(line, "typed").Str; typed != "" && len(prompts) < n && !slices.Contains(prompts, typed) {
+				prompts = append(prompts, typed)
 			}
 		}
 		if len(prompts) == n {

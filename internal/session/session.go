@@ -80,9 +80,14 @@ func (s *Session) Resume(id string) error {
 }
 
 // Send asks a question. It and each later message are saved before the caller
-// hears of them. A failure to save is a notice, and the turn goes on.
-func (s *Session) Send(ctx context.Context, question llm.Message) iter.Seq2[agent.Event, error] {
-	return s.turn(ctx, &question, (*agent.Agent).Run)
+// hears of them. A failure to save is a notice, and the turn goes on. typed is
+// the part of the question, if any, that the user typed and may want to recall.
+func (s *Session) Send(ctx context.Context, question llm.Message, typed string) iter.Seq2[agent.Event, error] {
+	const longest = 16 << 10 // more than this was pasted, and is not worth storing twice
+	if len(typed) > longest {
+		typed = ""
+	}
+	return s.turn(ctx, &history.Record{Message: &question, Typed: typed}, (*agent.Agent).Run)
 }
 
 // Retry asks the last question again, in place of its turn.
@@ -93,7 +98,7 @@ func (s *Session) Retry(ctx context.Context) iter.Seq2[agent.Event, error] {
 			yield(nil, err)
 			return
 		}
-		s.Send(ctx, question)(yield)
+		s.Send(ctx, question, "")(yield)
 	}
 }
 
@@ -125,7 +130,7 @@ func (s *Session) undo() (llm.Message, error) {
 
 type work func(*agent.Agent, context.Context, []llm.Message) iter.Seq2[agent.Event, error]
 
-func (s *Session) turn(ctx context.Context, question *llm.Message, run work) iter.Seq2[agent.Event, error] {
+func (s *Session) turn(ctx context.Context, question *history.Record, run work) iter.Seq2[agent.Event, error] {
 	return func(yield func(agent.Event, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -138,9 +143,8 @@ func (s *Session) turn(ctx context.Context, question *llm.Message, run work) ite
 			}
 		}
 		turn := history.RandomName()
-		keep := func(m llm.Message, usage llm.Usage) {
-			r := history.Record{Turn: turn, Message: &m, Usage: usage}
-			if m.Role == llm.RoleAssistant {
+		keep := func(r history.Record) {
+			if r.Turn = turn; r.Message.Role == llm.RoleAssistant {
 				r.Model = s.ModelName
 			}
 			s.record(r)
@@ -150,9 +154,10 @@ func (s *Session) turn(ctx context.Context, question *llm.Message, run work) ite
 		}
 		if question != nil {
 			if s.conversation.ID == "" {
-				s.conversation.ID, s.conversation.Title = history.NewID(), text.Line(s.Store.Mask(text.Head(question.Text, 1000)), 120)
+				s.conversation.ID = history.NewID()
+				s.conversation.Title = text.Line(s.Store.Mask(text.Head(question.Message.Text, 1000)), 120)
 			}
-			keep(*question, llm.Usage{})
+			keep(*question)
 			if !s.NoHistory && !s.failing {
 				_ = s.Store.MarkLatest(s.ID()) // without the mark, the latest is found by a search
 			}
@@ -164,10 +169,10 @@ func (s *Session) turn(ctx context.Context, question *llm.Message, run work) ite
 		for ev, err := range run(&a, ctx, s.Messages()) {
 			switch ev := ev.(type) {
 			case agent.ToolEnd: // at once, as an earlier call may never return
-				keep(ev.Message(), llm.Usage{})
+				keep(history.Record{Message: new(ev.Message())})
 			case agent.Message:
 				if ev.Message.Role != llm.RoleTool {
-					keep(ev.Message, ev.Usage)
+					keep(history.Record{Message: &ev.Message, Usage: ev.Usage})
 				}
 			}
 			pass(ev, err)

@@ -53,8 +53,8 @@ func expectStored(t *testing.T, s *Session, want ...string) {
 func TestRetryUndoAndSettingsSurviveResuming(t *testing.T) {
 	s := open(t.TempDir(), llmtest.Say("a1"), llmtest.Say("a2"), llmtest.Say("a2 again"), llmtest.Say("gist"))
 	s.SetSystem("be brief")
-	drain(t, s.Send(t.Context(), llm.User("q1")))
-	drain(t, s.Send(t.Context(), llm.User("q2")))
+	drain(t, s.Send(t.Context(), llm.User("q1"), ""))
+	drain(t, s.Send(t.Context(), llm.User("q2"), ""))
 	drain(t, s.Retry(t.Context()))
 	drain(t, s.Compact(t.Context()))
 	expectStored(t, s, "q1", "a1", "q2", "a2 again", "gist")
@@ -66,7 +66,7 @@ func TestRetryUndoAndSettingsSurviveResuming(t *testing.T) {
 	if q, err := later.Undo(); q.Text != "q2" || err != nil {
 		t.Errorf("undid %q, %v", q.Text, err)
 	}
-	drain(t, later.Send(t.Context(), llm.User("q3")))
+	drain(t, later.Send(t.Context(), llm.User("q3"), ""))
 	expectStored(t, s, "q1", "a1", "q3", "a3")
 	if got := later.Agent.Model.(*llmtest.Model).Requests()[0].System; got != "be brief" {
 		t.Errorf("the system prompt is %q", got)
@@ -85,7 +85,7 @@ func TestAResultIsSavedWhileAnEarlierCallHangs(t *testing.T) {
 		}
 		return "quick", ctx.Err()
 	}, tools.ReadOnly()))
-	for ev, err := range s.Send(t.Context(), llm.User("q")) {
+	for ev, err := range s.Send(t.Context(), llm.User("q"), "") {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -103,13 +103,13 @@ func TestAFailedSaveIsReportedOnceAndMadeUpFor(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := open(filepath.Join(blocker, "history"), llmtest.Say("a1"), llmtest.Say("a2"))
-	if notices := drain(t, s.Send(t.Context(), llm.User("q1"))); len(notices) != 1 || !strings.Contains(notices[0], "not being saved") {
+	if notices := drain(t, s.Send(t.Context(), llm.User("q1"), "")); len(notices) != 1 || !strings.Contains(notices[0], "not being saved") {
 		t.Errorf("notices: %q", notices)
 	}
 	if err := os.Remove(blocker); err != nil {
 		t.Fatal(err)
 	}
-	drain(t, s.Send(t.Context(), llm.User("q2")))
+	drain(t, s.Send(t.Context(), llm.User("q2"), ""))
 	expectStored(t, s, "q1", "a1", "q2", "a2")
 }
 
@@ -119,7 +119,7 @@ func fill(b *testing.B, conversations, turns int) *history.Store {
 	for i := range conversations {
 		s.New()
 		for range turns {
-			drain(b, s.Send(b.Context(), llm.User(fmt.Sprint("question number", i))))
+			drain(b, s.Send(b.Context(), llm.User(fmt.Sprint("question number", i)), ""))
 		}
 	}
 	return s.Store

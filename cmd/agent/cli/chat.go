@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/goagent/go-agent/internal/attach"
 	"github.com/goagent/go-agent/tui"
 )
 
@@ -13,14 +12,15 @@ func (a *app) chat(ctx context.Context) error {
 	if a.getenv("TERM") == "dumb" {
 		return usageError("the chat cannot be drawn where TERM is dumb; give a prompt, and go on with agent -c PROMPT")
 	}
-	if _, err := attach.Message("", a.flags.files); err != nil { // before anything is typed
+	attached, err := a.attachments(ctx)
+	if err != nil {
 		return err
 	}
 	s, m, err := a.openSession(ctx, false)
 	if err != nil {
 		return err
 	}
-	c := &conversation{app: a, Session: s, files: a.flags.files}
+	c := &conversation{app: a, Session: s, attached: attached}
 	c.use(m)
 	c.recount()
 
@@ -32,8 +32,8 @@ func (a *app) chat(ctx context.Context) error {
 		case <-ended:
 		}
 	})
-	if len(c.files) > 0 {
-		a.notify("Your first message will carry %s.", strings.Join(c.files, ", "))
+	if len(a.flags.files) > 0 {
+		a.notify("Your first message will carry %s.", strings.Join(a.flags.files, ", "))
 	}
 	chat := tui.Chat{Backend: c, Desktop: desktop{a}, Notices: notices, Safe: a.safe, Typing: c.warm}
 	err = chat.Run(ctx, a.stdin.(*os.File), a.stdout.(*os.File))

@@ -24,9 +24,9 @@ import (
 // A conversation is a session as the chat's [tui.Backend].
 type conversation struct {
 	*session.Session
-	app   *app
-	model atomic.Pointer[model] // read while the user types
-	files []string              // from -f, until the first message takes them
+	app      *app
+	model    atomic.Pointer[model] // read while the user types
+	attached attach.Set            // from -f, until the first message takes them
 
 	context  int     // tokens in the last request and its reply
 	cost     float64 // in currency
@@ -75,7 +75,7 @@ func (c *conversation) Status() tui.Status {
 
 func (c *conversation) Send(ctx context.Context, prompt string, mentions []string, approve tui.Approver) tui.Turn {
 	return func(yield func(agent.Event, error) bool) {
-		paths, notices := slices.Clone(c.files), []string(nil)
+		var paths, notices []string
 		for _, mention := range mentions {
 			if path, ok := mentioned(mention); ok && !slices.Contains(paths, path) {
 				paths, notices = append(paths, path), append(notices, "Attached "+path+".")
@@ -83,14 +83,11 @@ func (c *conversation) Send(ctx context.Context, prompt string, mentions []strin
 				notices = append(notices, "There is no file "+mention+", so nothing was attached for it.")
 			}
 		}
-		question, err := attach.Message(prompt, paths)
+		attached, err := c.attached.WithFiles(paths...)
 		if len(prompt) > attach.MaxSize {
 			err = fmt.Errorf("it passes the limit of %s; paste less", text.Size(attach.MaxSize))
 		}
 		if err != nil {
-			if _, gone := attach.Message("", c.files); gone != nil { // it would fail every message
-				c.files, err = nil, fmt.Errorf("%w; the files of -f are dropped, so name them with @", gone)
-			}
 			yield(nil, fmt.Errorf("%w: %w", tui.ErrNotSent, err))
 			return
 		}
@@ -99,8 +96,8 @@ func (c *conversation) Send(ctx context.Context, prompt string, mentions []strin
 				return
 			}
 		}
-		c.files, c.Agent.Approve = nil, approve
-		c.metered(c.Session.Send(ctx, question))(yield)
+		c.attached, c.Agent.Approve = attach.Set{}, approve
+		c.metered(c.Session.Send(ctx, attached.Message(prompt), prompt))(yield)
 	}
 }
 
@@ -150,15 +147,18 @@ func (c *conversation) New() {
 	c.recount()
 }
 
-// Resume returns to the model that was chosen for the conversation, as a local
-// one's must not go to a provider by oversight.
+// Resume returns to the model that was chosen for the conversation, or if none was,
+// keeps the present choice with it: what a local model is told must not go to a
+// provider by oversight.
 func (c *conversation) Resume(ctx context.Context, id string) error {
 	resumed := *c.Session
 	if err := resumed.Resume(id); err != nil {
 		return err
 	}
 	m := *c.model.Load()
-	if name := resumed.Settings().Model; name != "" && name != c.app.fullName(m) {
+	if name := resumed.Settings().Model; name == "" {
+		resumed.KeepModel(c.Settings().Model)
+	} else if name != c.app.fullName(m) {
 		var err error
 		if m, err = c.app.openKeptModel(ctx, &resumed); err != nil {
 			return err

@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 const up, down, left = "\x1b[A", "\x1b[B", "\x1b[D"
@@ -98,6 +100,40 @@ func TestChatAttachments(t *testing.T) {
 	}
 	w.Type("more\r")
 	w.sent(got, "One.", "more")
+}
+
+func TestChatRecallsOnlyWhatWasTyped(t *testing.T) {
+	w := newWindow(t, "say One.", "say Two.")
+	w.write("a.txt", "FIRST")
+	w.run("-f", "a.txt", "earlier").exits(0)
+	w.request()
+
+	// A pipe, as a shell's <(command) is, can be read only once.
+	pipe := filepath.Join(w.home, "pipe")
+	w.check(syscall.Mkfifo(pipe, 0o600))
+	go func() { _ = os.WriteFile(pipe, []byte("SECOND"), 0o600) }()
+	w.chat("-f", "pipe")
+	for i := 0; i < 2000 && !strings.Contains(w.Text(), "❯ earlier"); i++ { // earlier prompts are read meanwhile
+		w.Type(up)
+		time.Sleep(10 * time.Millisecond)
+	}
+	w.Type("\r")
+	w.sent("earlier\n\nFile pipe:\n```\nSECOND\n```")
+}
+
+func TestChatKeepsTheChosenModelWithAResumedConversation(t *testing.T) {
+	w := newWindow(t, "say One.", "say Two.", "say Three.")
+	w.run("public").exits(0)
+	w.chat("-m", "mock/tiny").Type("/resume\r")
+	w.see("1 of 1")
+	w.Type("\rprivate\r")
+	w.settle("Two.")
+	w.run("-c", "more").exits(0)
+	for _, want := range []string{"big", "tiny", "tiny"} {
+		if got := w.request().Get("model").String(); got != want {
+			t.Errorf("asked %s, want %s", got, want)
+		}
+	}
 }
 
 func TestChatCommands(t *testing.T) {

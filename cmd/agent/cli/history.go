@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -125,7 +126,8 @@ func (a *app) removeHistory(ids []string) (err error) {
 			return err
 		}
 	}
-	for _, id := range ids {
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
 		err = cmp.Or(err, store.Remove(id))
 	}
 	return err

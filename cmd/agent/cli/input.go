@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/goagent/go-agent/internal/attach"
@@ -12,24 +11,37 @@ import (
 	"github.com/goagent/go-agent/llm"
 )
 
+// attachments reads the files of -f.
+func (a *app) attachments(ctx context.Context) (attach.Set, error) {
+	if len(a.flags.files) == 0 {
+		return attach.Set{}, nil
+	}
+	set, err := await(ctx, func() (attach.Set, error) { return attach.Set{}.WithFiles(a.flags.files...) })
+	if err != nil {
+		err = usageError("%w", err)
+	}
+	return set, err
+}
+
 // question returns the prompt with the attached files and whatever is piped in.
 func (a *app) question(ctx context.Context, prompt string) (llm.Message, error) {
-	m, err := attach.Message(prompt, a.flags.files)
+	set, err := a.attachments(ctx)
 	if err != nil {
-		return m, usageError("%w", err)
+		return llm.Message{}, err
 	}
 	if !a.flags.noStdin && !isTerminal(a.stdin) {
 		data, err := await(ctx, a.readStdin)
 		if err == nil {
-			err = attach.Piped(&m, data)
+			set, err = set.WithPiped(data)
 		}
 		if errors.Is(err, files.ErrTooLarge) {
-			return m, usageError("standard input is %w; send a part of it", err)
+			return llm.Message{}, usageError("standard input is %w; send a part of it", err)
 		} else if err != nil {
-			return m, usageError("cannot use standard input: %w", err)
+			return llm.Message{}, usageError("cannot use standard input: %w", err)
 		}
 	}
-	if strings.TrimSpace(m.Text) == "" && len(m.Images) == 0 {
+	m := set.Message(prompt)
+	if m.Text == "" && len(m.Images) == 0 {
 		return m, usageError(`there is no prompt; give one, as in agent "hi", or run agent in a terminal to chat`)
 	}
 	return m, nil

@@ -31,7 +31,7 @@ func (a *app) oneShot(ctx context.Context, prompt string) error {
 	s.Agent.Approve = a.approver()
 	p := a.printer(s)
 
-	ask := func(m llm.Message) (string, error) { return show(p, s.Send(ctx, m)) }
+	ask := func(m llm.Message) (string, error) { return show(p, s.Send(ctx, m, prompt)) }
 	var answer string
 	if format != nil {
 		answer, err = format.obtain(question, ask)
