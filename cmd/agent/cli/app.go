@@ -26,6 +26,7 @@ type app struct {
 	getenv         func(string) string
 	own            []tools.Tool
 
+	args    []string
 	flags   flags
 	started bool // the command line was accepted
 	paths   config.Paths

@@ -7,7 +7,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -36,7 +36,7 @@ func Main(own ...tools.Tool) int {
 		stoppers = append(stoppers, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
-	defer stop()
+	defer func() { go stop() }() // it waits on another thread for each signal, and an exit need not
 	// Only another Ctrl-C cuts the clean-up short: a terminal that closes can hang up twice.
 	defer context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })()
 	// A closed stdout must be an error, not death, so that child processes are stopped.
@@ -50,7 +50,11 @@ func Main(own ...tools.Tool) int {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	defer a.close()
+	a.args = args
 	root := a.rootCommand()
+	if needsCommands(args) {
+		a.addCommands(root)
+	}
 	root.SetArgs(args)
 	cmd, err := root, checkDashes(root, args)
 	if err == nil {
@@ -84,7 +88,7 @@ var errStdoutClosed = errors.New("standard output was closed")
 
 // print writes s, which must be safe for a terminal, to standard output.
 func (a *app) print(s string) error {
-	_, err := fmt.Fprint(a.stdout, s)
+	_, err := io.WriteString(a.stdout, s)
 	if errors.Is(err, syscall.EPIPE) {
 		return errStdoutClosed
 	}

@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	mango "github.com/muesli/mango-cobra"
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/goagent/go-agent/agent"
-	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/internal/version"
 )
@@ -46,6 +46,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:           version.Get(),
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}, // until addCommands
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.start,
@@ -91,30 +92,35 @@ func (a *app) rootCommand() *cobra.Command {
 	} {
 		_ = root.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that is not there
 	}
+	return root
+}
+
+// needsCommands is false for a mere prompt, which starts sooner without them.
+func needsCommands(args []string) bool {
+	starts := []string{"tool", "provider", "models", "mcp", "history", "doctor", "completion", "help", cobra.ShellCompRequestCmd, "--help", "--man"}
+	return slices.ContainsFunc(args, func(arg string) bool {
+		shortHelp := strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "h")
+		return shortHelp || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(arg, start) })
+	})
+}
+
+func (a *app) addCommands(root *cobra.Command) {
 	root.AddCommand(a.toolCommand(), a.providerCommand(), a.modelsCommand(), a.mcpCommand(), a.historyCommand(), a.doctorCommand())
 	addAliases(root)
-	return root
+	root.CompletionOptions.DisableDefaultCmd = false
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	holdOnly(completion)
 }
 
 // start runs before every command.
 func (a *app) start(cmd *cobra.Command, args []string) error {
-	f := a.flags
-	switch {
-	case cmd.Flags().Changed("max-steps") && f.maxSteps < 1:
-		return errors.New("--max-steps must be 1 or more; for no tool calls, use --no-tools")
-	case f.noTools && len(f.tools) > 0:
-		return errors.New("give --tools or --no-tools, not both")
-	case f.model.local == defaultLocal && len(args) > 0 && namesModel(args[0]): // or gigabytes of another would be fetched
-		return fmt.Errorf("to run that model, write --local=%s", args[0])
-	case f.latest && f.resume != "":
-		return errors.New("give --continue or --resume, not both")
-	}
-	if err := errors.Join(checkTopic(cmd, args), config.CheckGlobs("--tools", f.tools), config.CheckGlobs("--allow", f.allow), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+	if err := cmp.Or(a.checkFlags(cmd), a.checkPrompt(cmd, args), checkTopic(cmd, args)); err != nil {
 		return err
 	}
 	a.started = true
 	// Help and completions must work while the config is broken.
-	if f.man || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd || cmd.HasParent() && cmd.Parent().Name() == "completion" {
+	if a.flags.man || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd || cmd.HasParent() && cmd.Parent().Name() == "completion" {
 		return nil
 	}
 	return a.load(cmd.Name() == "add")
@@ -135,23 +141,26 @@ func (a *app) wantsChat() bool {
 	return isTerminal(a.stdin) && isTerminal(a.stdout) && !a.flags.noStdin && !a.flags.json && a.flags.schema == ""
 }
 
-// group returns a command that only holds others. Cobra would answer an unknown
-// word after it with help and exit code 0.
+// group returns a command that only holds others.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: name, Short: short,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			var names []string
-			for _, c := range cmd.Commands() {
-				names = append(names, c.Name())
-			}
-			return fmt.Errorf("%s has no command %q; %s\nA prompt that starts with %[1]q needs quotes.", name, args[0], text.Suggest(args[0], names)) //nolint:revive,staticcheck // two sentences
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := &cobra.Command{Use: name, Short: short}
 	cmd.AddCommand(commands...)
+	holdOnly(cmd)
 	return cmd
+}
+
+// holdOnly makes cmd refuse a word that names none of its commands, which cobra
+// would answer with help and exit code 0.
+func holdOnly(cmd *cobra.Command) {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		var names []string
+		for _, c := range cmd.Commands() {
+			names = append(names, c.Name())
+		}
+		return fmt.Errorf("%s has no command %q; %s\nA prompt that starts with %[1]q needs quotes.", cmd.Name(), args[0], text.Suggest(args[0], names)) //nolint:revive,staticcheck // two sentences
+	}
 }

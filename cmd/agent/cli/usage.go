@@ -3,12 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/text"
 )
 
@@ -27,6 +31,55 @@ func checkDashes(root *cobra.Command, args []string) error {
 		if cmd, _, _ := root.Find(args); cmd == root { // after mcp add, it may be a server's flag
 			return fmt.Errorf("write --%s, with two dashes", name)
 		}
+	}
+	return nil
+}
+
+// checkFlags refuses values that are wrong, alone or together.
+func (a *app) checkFlags(cmd *cobra.Command) error {
+	f, given := a.flags, cmd.Flags().Changed
+	// An unset shell variable must not mean every tool, or a provider's model for a local one.
+	for name, empty := range map[string]bool{"tools": len(f.tools) == 0, "local": f.model.local == "", "resume": f.resume == "", "schema": f.schema == ""} {
+		if empty && given(name) && !cmd.HasParent() {
+			return fmt.Errorf("--%s was given an empty value", name)
+		}
+	}
+	switch {
+	case given("max-steps") && f.maxSteps < 1:
+		return errors.New("--max-steps must be 1 or more; for no tool calls, use --no-tools")
+	case f.noTools && len(f.tools) > 0:
+		return errors.New("give --tools or --no-tools, not both")
+	case f.latest && f.resume != "":
+		return errors.New("give --continue or --resume, not both")
+	}
+	return errors.Join(config.CheckGlobs("--tools", f.tools), config.CheckGlobs("--allow", f.allow), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+}
+
+// checkPrompt refuses a prompt that would not arrive as it was meant: one that has
+// lost a word to the flags, say, or gained one. Words after "--" stand as they are.
+func (a *app) checkPrompt(cmd *cobra.Command, words []string) error {
+	if cmd.HasParent() || len(words) == 0 {
+		return nil
+	}
+	if a.flags.model.local == defaultLocal && namesModel(words[0]) { // or gigabytes of another would be fetched
+		return fmt.Errorf("to run that model, write --local=%s", words[0])
+	}
+	if !utf8.ValidString(strings.Join(words, " ")) {
+		return errors.New("the prompt is not UTF-8; set the terminal, or save the script, to that encoding")
+	}
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		words = words[:dash]
+	}
+	if len(a.flags.files) > 0 { // -f *.go
+		for _, word := range words {
+			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && !slices.Contains(a.flags.files, word) {
+				return fmt.Errorf("%s would not be attached; give each file its own -f, or if it is part of the prompt, put -- before the prompt", word)
+			}
+		}
+	}
+	const between = "\x00"                                                              // no argument holds one
+	if !strings.Contains(strings.Join(a.args, between), strings.Join(words, between)) { // what does grep -n do
+		return errors.New("a flag stands among the prompt's words; put the prompt in quotes")
 	}
 	return nil
 }
@@ -58,7 +111,7 @@ func checkTopic(cmd *cobra.Command, args []string) error {
 	if cmd.Name() != "help" {
 		return nil
 	}
-	if topic, rest, _ := cmd.Root().Find(args); topic == cmd.Root() && len(rest) > 0 {
+	if topic, rest, _ := cmd.Root().Find(args); topic.HasSubCommands() && len(rest) > 0 {
 		return fmt.Errorf(`there is no command %q; a prompt that starts with "help" needs quotes`, rest[0])
 	}
 	return nil
