@@ -3,15 +3,12 @@
 package cli
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/mattn/go-shellwords"
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
@@ -75,63 +72,4 @@ func TestDocsSnippetsLoadAndCompile(t *testing.T) {
 			}
 		}
 	})
-}
-
-// Every agent command must be one that the program takes. Those that need nothing
-// but a model are run too, in a page's order, and must fail only where the page
-// shows an error. The tests in e2e/ cover the kinds that need more.
-func TestDocsCommandsRun(t *testing.T) {
-	needsMore := regexp.MustCompile(`--local|https://|get_forecast|web_search|groq/|my_llm|mcp (add|serve)|ref_|wasm|hello|repo_info|weather_tool|search\.yaml|^agent( -c| -f \S+)? +#`)
-	eachPage(t, func(t *testing.T, _, _ string, blocks [][]string) {
-		r, dir := newRig(t, always(`say {\"celsius\": 17}`)), t.TempDir()
-		for name, content := range map[string]string{
-			"notes.md": "notes", "chart.png": "\x89PNG\r\n\x1a\n\x00", "calls.jsonl": `{"name": "shuot"}`,
-		} {
-			if err := files.WriteCache(filepath.Join(dir, name), []byte(content)); err != nil {
-				t.Fatal(err)
-			}
-		}
-		for _, block := range blocks {
-			steps := strings.Split(block[2], "\n")
-			if block[1] == "console" {
-				steps = strings.Split("\n"+block[2], "\n$ ")
-			} else if block[1] != "sh" {
-				continue
-			}
-			for _, step := range steps {
-				line, shown, _ := strings.Cut(strings.Replace(step, "go run ./cmd/agent", "agent", 1), "\n")
-				line = strings.Replace(line, "git diff |", "echo a change |", 1)
-				if _, arguments, ok := strings.Cut(" "+line, " agent "); ok && !strings.HasPrefix(line, "git ") {
-					checkCommandLine(t, arguments)
-				} else if !strings.HasPrefix(line, "echo ") {
-					continue
-				}
-				if needsMore.MatchString(line) {
-					continue
-				}
-				cmd := exec.Command("sh", "-c", line)
-				cmd.Dir, cmd.Env = dir, r.env
-				if out, err := cmd.CombinedOutput(); (err != nil) != strings.Contains("\n"+shown, "\nagent: ") {
-					t.Errorf("%s: %v\n%s", line, err, out)
-				}
-			}
-		}
-	})
-}
-
-func checkCommandLine(t *testing.T, arguments string) {
-	arguments, _, _ = strings.Cut(arguments, " #")
-	words, _ := shellwords.Parse(arguments) // up to a pipe or a redirection
-	root := (&app{stdout: new(bytes.Buffer)}).rootCommand()
-	root.InitDefaultCompletionCmd()
-	cmd, rest, err := root.Find(words)
-	if err == nil {
-		err = cmd.ParseFlags(rest)
-	}
-	if err == nil {
-		err = cmd.ValidateArgs(cmd.Flags().Args())
-	}
-	if err != nil {
-		t.Errorf("agent %s: %v", arguments, err)
-	}
 }

@@ -61,7 +61,9 @@ func newRig(t testing.TB, script func(last wireMessage, body []byte) string) *ri
 	var served atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if messages, ok := validHistory(t, body); ok {
+		if strings.HasSuffix(r.URL.Path, "/models") {
+			fmt.Fprint(w, `{"data":[{"id":"mock"}]}`)
+		} else if messages, ok := validHistory(t, body); ok {
 			playReply(w, r, int(served.Add(1)), script(messages[len(messages)-1], body))
 		}
 	}))
@@ -72,6 +74,11 @@ func newRig(t testing.TB, script func(last wireMessage, body []byte) string) *ri
 		env = append(env, variable+"="+server.URL)
 	}
 	return &rig{t, env}
+}
+
+func (r *rig) getenv(name string) string {
+	i := slices.IndexFunc(r.env, func(variable string) bool { return strings.HasPrefix(variable, name+"=") })
+	return r.env[i][len(name)+1:]
 }
 
 func (r *rig) command(args ...string) *exec.Cmd {
