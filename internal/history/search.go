@@ -61,7 +61,7 @@ func (s *Store) sieve(words []string) func(id string) bool {
 // on text that is not all ASCII. It falls back on that for the few letters whose
 // length changes.
 func lowerInPlace(data []byte) []byte {
-	for i := 0; i < len(data); i++ {
+	for i := range data {
 		switch c := data[i]; {
 		case 'A' <= c && c <= 'Z':
 			data[i] += 'a' - 'A'
