@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +18,7 @@ import (
 )
 
 // BenchmarkCommand times whole processes at a usual size and at ten times that.
-// cpu-ms leaves out the provider's share.
+// cpu-ms leaves out the provider's share. It needs GNU time.
 func BenchmarkCommand(b *testing.B) {
 	const sentence = "An ordinary line, with \"quotes\" and 中文 in it.\n"
 	store := func(b *testing.B, home string, conversations, turns int) {
@@ -56,9 +58,12 @@ func BenchmarkCommand(b *testing.B) {
 			b.Run(fmt.Sprintf("%s=%d", c.name, n), func(b *testing.B) {
 				r := newRig(b, always("say hello"))
 				stdin := c.setUp(b, strings.TrimPrefix(r.env[0], "HOME="), n)
-				run := func() time.Duration {
+				peak := filepath.Join(b.TempDir(), "peak")
+				run := func(wrapper ...string) time.Duration {
 					cmd := r.command(strings.Fields(c.args)...)
-					cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), os.Stderr
+					if cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), os.Stderr; wrapper != nil {
+						cmd.Path, cmd.Args = wrapper[0], slices.Concat(wrapper, []string{cmd.Path}, cmd.Args[1:])
+					}
 					if err := cmd.Run(); err != nil {
 						b.Fatal(err)
 					}
@@ -70,6 +75,14 @@ func BenchmarkCommand(b *testing.B) {
 					cpu += run()
 				}
 				b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms")
+
+				run("/usr/bin/time", "-f%M", "-o", peak) // a child of ours would count our memory as its own
+				written, _ := os.ReadFile(peak)
+				kb, err := strconv.ParseFloat(strings.TrimSpace(string(written)), 64)
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(kb/1024, "peak-MB")
 			})
 		}
 	}
