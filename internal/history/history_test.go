@@ -61,25 +61,6 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 	}
 }
 
-func TestALongTextIsEncodedLikeAShortOne(t *testing.T) {
-	for _, unit := range []string{"a \"中文\" <b>\u009b\n", "\x80"} {
-		r := Record{Typed: `"text":"?`, Message: new(llm.User(strings.Repeat(unit, 40_000)))}
-		var got strings.Builder
-		err := encode(&got, r)
-		if want, _ := text.JSON(r); err != nil || got.String() != string(want) {
-			t.Errorf("%q: %v, %.200s", unit, err, got.String())
-		}
-	}
-}
-
-func TestLowerInPlaceAgreesOnEveryCharacter(t *testing.T) {
-	for r := range rune(unicode.MaxRune) {
-		if s := "A" + string(r) + "É"; !bytes.Equal(lowerInPlace([]byte(s)), bytes.ToLower([]byte(s))) {
-			t.Fatalf("%U", r)
-		}
-	}
-}
-
 func TestANewerFormatIsRefused(t *testing.T) {
 	if _, err := parse("c", []byte(`{"version":2}`)); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %v", err)

@@ -1,11 +1,9 @@
 package history
 
 import (
-	"bytes"
-	"cmp"
+	"crypto/rand"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,14 +16,7 @@ import (
 func NewID() string { return time.Now().Format("20060102-150405-") + RandomName() }
 
 // RandomName returns a name for a turn.
-func RandomName() string {
-	const letters = "abcdefghijklmnopqrstuvwxyz234567"
-	name := make([]byte, 6)
-	for i := range name {
-		name[i] = letters[rand.N(len(letters))]
-	}
-	return string(name)
-}
+func RandomName() string { return strings.ToLower(rand.Text()[:6]) }
 
 // Append adds a record to a conversation, making its file if there is none.
 func (s *Store) Append(c Summary, r Record) error {
@@ -43,53 +34,24 @@ func (s *Store) Append(c Summary, r Record) error {
 }
 
 func (s *Store) write(f *os.File, title string, r Record) error {
+	line, err := text.JSON(r)
+	if err != nil {
+		return err
+	}
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
 	}
-	var lines strings.Builder
+	var before string
 	last := make([]byte, 1)
 	if size == 0 {
-		first, _ := text.JSON(header{formatVersion, r.Time, title}) // a time that cannot be encoded fails below
-		lines.Write(append(first, '\n'))
+		first, _ := text.JSON(header{formatVersion, r.Time, title}) // its time encoded above
+		before = string(first) + "\n"
 	} else if _, err := f.ReadAt(last, size-1); err != nil || last[0] != '\n' {
-		lines.WriteByte('\n') // so that a torn line does not spoil this one
+		before = "\n" // so that a torn line does not spoil this one
 	}
-	if err := encode(&lines, r); err != nil {
-		return err
-	}
-	lines.WriteByte('\n')
-	_, err = f.WriteString(s.Mask(lines.String()))
+	_, err = f.WriteString(s.Mask(before + string(line) + "\n"))
 	return err
-}
-
-// encode adds r's JSON to b. A long text goes in pieces, in place of a stand-in:
-// given megabytes at once, encoding/json allocates eight times as much.
-func encode(b *strings.Builder, r Record) error {
-	const pieceSize = 32 << 10
-	var long string
-	if r.Message != nil && len(r.Message.Text) > pieceSize {
-		r.Message = new(*r.Message)
-		long, r.Message.Text = r.Message.Text, "?"
-	}
-	line, err := text.JSON(r)
-	if err != nil || long == "" {
-		b.Write(line)
-		return err
-	}
-	before, after, _ := bytes.Cut(line, []byte(`"text":"?`))
-	b.Grow(len(line) + len(long) + len(long)/8)
-	b.Write(before)
-	b.WriteString(`"text":"`)
-	for long != "" {
-		// Bytes that are not UTF-8 may have no whole character to end at.
-		piece := cmp.Or(text.Head(long, pieceSize), long[:min(len(long), pieceSize)])
-		quoted, _ := text.JSON(piece) // a string always encodes
-		b.Write(quoted[1 : len(quoted)-1])
-		long = long[len(piece):]
-	}
-	b.Write(after)
-	return nil
 }
 
 // Mask applies Redact, if there is one.

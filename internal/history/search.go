@@ -52,29 +52,9 @@ func (s *Store) sieve(words []string) func(id string) bool {
 	}
 	var file bytes.Buffer
 	return func(id string) bool {
-		lower := lowerInPlace(s.readInto(&file, id))
+		lower := bytes.ToLower(s.readInto(&file, id))
 		return !slices.ContainsFunc(stored, func(word []byte) bool { return !bytes.Contains(lower, word) })
 	}
-}
-
-// lowerInPlace stands in for [bytes.ToLower], which takes most of a search's time
-// on text that is not all ASCII. It falls back on that for the few letters whose
-// length changes.
-func lowerInPlace(data []byte) []byte {
-	for i := range data {
-		switch c := data[i]; {
-		case 'A' <= c && c <= 'Z':
-			data[i] += 'a' - 'A'
-		case c < 0xc0 || 0xe3 <= c && c <= 0xe9: // no letter starts here, or only Chinese and kana
-		default:
-			r, size := utf8.DecodeRune(data[i:])
-			if r = unicode.ToLower(r); utf8.RuneLen(r) != size {
-				return bytes.ToLower(data)
-			}
-			utf8.EncodeRune(data[i:], r)
-		}
-	}
-	return data
 }
 
 func (s *Store) match(id string, words []string) Hit {

@@ -52,9 +52,6 @@ func (a *app) run(ctx context.Context, args []string) int {
 	defer a.close()
 	a.args = args
 	root := a.rootCommand()
-	if needsCommands(args) {
-		a.addCommands(root)
-	}
 	root.SetArgs(args)
 	cmd, err := root, checkDashes(root, args)
 	if err == nil {

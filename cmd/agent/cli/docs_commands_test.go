@@ -75,7 +75,6 @@ func checkCommandLine(t *testing.T, arguments string) {
 	words, _ := shellwords.Parse(arguments) // up to a pipe or a redirection
 	a := &app{stdout: new(bytes.Buffer)}
 	root := a.rootCommand()
-	a.addCommands(root)
 	cmd, rest, err := root.Find(words)
 	if err == nil {
 		err = cmd.ParseFlags(rest)

@@ -46,7 +46,6 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:           version.Get(),
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true}, // until addCommands
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.start,
@@ -92,25 +91,12 @@ func (a *app) rootCommand() *cobra.Command {
 	} {
 		_ = root.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that is not there
 	}
-	return root
-}
-
-// needsCommands is false for a mere prompt, which starts sooner without them.
-func needsCommands(args []string) bool {
-	starts := []string{"tool", "provider", "models", "mcp", "history", "doctor", "completion", "help", cobra.ShellCompRequestCmd, "--help", "--man"}
-	return slices.ContainsFunc(args, func(arg string) bool {
-		shortHelp := strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "h")
-		return shortHelp || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(arg, start) })
-	})
-}
-
-func (a *app) addCommands(root *cobra.Command) {
 	root.AddCommand(a.toolCommand(), a.providerCommand(), a.modelsCommand(), a.mcpCommand(), a.historyCommand(), a.doctorCommand())
 	addAliases(root)
-	root.CompletionOptions.DisableDefaultCmd = false
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	holdOnly(completion)
+	return root
 }
 
 // start runs before every command.
