@@ -32,7 +32,7 @@ type entry struct {
 
 func newEntry(t Tool) *entry {
 	e := &entry{Tool: t}
-	e.checker = sync.OnceValues(func() (*schema.Checker, error) { return schema.CompileLeniently(e.Schema) })
+	e.checker = sync.OnceValues(func() (*schema.Checker, error) { return schema.Compile(e.Schema) })
 	return e
 }
 

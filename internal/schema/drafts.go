@@ -20,6 +20,9 @@ func modernise(root any) (map[string]any, error) {
 				delete(node, key)
 			}
 		}
+		if hasUnknownType(node) { // such as Python's float
+			delete(node, "type")
+		}
 		if pattern, ok := node["pattern"].(string); ok {
 			if _, err := regexp.Compile(pattern); err != nil { // such as look-ahead: the tool checks it
 				delete(node, "pattern")
@@ -55,6 +58,14 @@ func modernise(root any) (map[string]any, error) {
 	return targets, nil
 }
 
+func hasUnknownType(node map[string]any) bool {
+	listed, _ := node["type"].([]any)
+	return slices.ContainsFunc(append(listed, node["type"]), func(written any) bool {
+		kind, ok := written.(string)
+		return ok && !slices.Contains(jsonTypes, kind)
+	})
+}
+
 // subschemas appends a schema, or a list's, and all within them to found. An
 // object in a default or an enum is data, however it looks.
 func subschemas(node any, found []map[string]any) []map[string]any {
@@ -66,12 +77,11 @@ func subschemas(node any, found []map[string]any) []map[string]any {
 	case map[string]any:
 		found = append(found, node)
 		for keyword, value := range node {
-			switch keyword {
-			case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
+			switch operandOf(keyword) {
+			case namedSchemas:
 				named, _ := value.(map[string]any)
 				found = subschemas(slices.Collect(maps.Values(named)), found)
-			case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "contentSchema", "additionalProperties",
-				"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+			case aSchema, someSchemas:
 				found = subschemas(value, found)
 			}
 		}

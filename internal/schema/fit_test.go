@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"strings"
 	"testing"
 )
@@ -67,10 +68,8 @@ func TestCompileRefuses(t *testing.T) {
 		`{"$ref":"#"}`: "loops",
 		`{"$defs":{"a":{"anyOf":[{"$ref":"#/$defs/b"}]},"b":{"not":{"$ref":"#/$defs/a"}}}}`: "loops",
 		`{"$ref":"https://example.com/s.json"}`:                                             "points to nothing",
-		`{"type":"Object"}`:                                                                 `did you mean "object"`,
-		`{"properties":{"a":{"items":{"type":["strng","null"]}}}}`:                          `did you mean "string"`,
-		`{"type":5}`: "not valid",
-		`{`:          "not JSON",
+		`{"type":5}`:                                                                        "not valid",
+		`{`:                                                                                 "not JSON",
 	} {
 		if _, err := Compile([]byte(source)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)
@@ -78,13 +77,29 @@ func TestCompileRefuses(t *testing.T) {
 	}
 }
 
-func TestCompileLenientlyIgnoresOnlyUnknownTypes(t *testing.T) {
-	checker, err := CompileLeniently([]byte(`{"type":"dict","properties":{"a":{"type":"float"},"b":{"type":"integer"}}}`))
+func TestCompileIgnoresOnlyUnknownTypes(t *testing.T) {
+	checker, err := Compile([]byte(`{"type":"dict","properties":{"a":{"type":"float"},"b":{"type":"integer"}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	if got, err := checker.Fit([]byte(`{"a":1.5,"b":"2"}`)); string(got) != `{"a":1.5,"b":2}` {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestLintNamesThePlace(t *testing.T) {
+	for source, want := range map[string]string{
+		`{"type":"Object"}`: `.type: "Object" is not a type; did you mean "object"?`,
+		`{"properties":{"a":{"items":{"type":["strng","null"]}}}}`: `.properties.a.items.type: "strng" is not a type; did you mean "string"?`,
+	} {
+		if got, ok := errors.AsType[Slip](Lint([]byte(source))); !ok || got.Path+": "+got.Error() != want {
+			t.Errorf("%s: got %v at %s", source, got, got.Path)
+		}
+	}
+	for _, source := range []string{flat, union, tree, lookalike, `true`} {
+		if err := Lint([]byte(source)); err != nil {
+			t.Errorf("%s: %v", source, err)
+		}
 	}
 }
 

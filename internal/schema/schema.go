@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -24,23 +23,11 @@ type Checker struct {
 }
 
 // Compile reads a schema of any draft. Its references must point within it.
-func Compile(raw json.RawMessage) (*Checker, error) { return compile(raw, false) }
-
-// CompileLeniently is [Compile] for a schema that the user cannot mend, such as
-// a server's. A type that JSON Schema does not have allows any value.
-func CompileLeniently(raw json.RawMessage) (*Checker, error) { return compile(raw, true) }
-
-func compile(raw json.RawMessage, lenient bool) (*Checker, error) {
+// A rule that cannot be read, such as an unknown type, is left to the tool.
+func Compile(raw json.RawMessage) (*Checker, error) {
 	var tree any
 	if err := json.Unmarshal(raw, &tree); err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
-	}
-	for _, node := range subschemas(tree, nil) {
-		if kind, found := unknownType(node); found && lenient {
-			delete(node, "type")
-		} else if found {
-			return nil, fmt.Errorf("the schema's type %q is unknown; %s", kind, text.Suggest(kind, jsonTypes))
-		}
 	}
 	targets, err := modernise(tree)
 	if err != nil {
@@ -59,18 +46,6 @@ func compile(raw json.RawMessage, lenient bool) (*Checker, error) {
 		return nil, fmt.Errorf("the schema is not valid: %w", err)
 	}
 	return c, nil
-}
-
-var jsonTypes = []string{"object", "array", "string", "number", "integer", "boolean", "null"}
-
-func unknownType(node map[string]any) (kind string, found bool) {
-	listed, _ := node["type"].([]any)
-	for _, written := range append(listed, node["type"]) {
-		if kind, ok := written.(string); ok && !slices.Contains(jsonTypes, kind) {
-			return kind, true
-		}
-	}
-	return "", false
 }
 
 func typed(tree any) (*jsonschema.Schema, error) {

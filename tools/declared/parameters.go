@@ -2,6 +2,7 @@ package declared
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -64,10 +65,8 @@ func (f *File) checkParameters() error {
 	if len(f.Parameters) > config.MaxYAML {
 		return mistake("parameters", "the schema passes the limit of %s", text.Size(config.MaxYAML))
 	}
-	if len(f.Parameters) > 0 {
-		if err := checkSchema("parameters", gjson.ParseBytes(f.Parameters)); err != nil {
-			return err
-		}
+	if slip, found := errors.AsType[schema.Slip](schema.Lint(f.schema())); found {
+		return mistake("parameters"+slip.Path, "%w", slip)
 	}
 	properties := f.properties()
 	for _, name := range properties {

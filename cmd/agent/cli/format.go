@@ -32,6 +32,9 @@ func loadFormat(path string) (*format, error) {
 		return nil, usageError("--schema: %w", err)
 	}
 	checker, err := schema.Compile([]byte(source))
+	if err == nil {
+		err = schema.Lint([]byte(source))
+	}
 	if err != nil {
 		return nil, usageError("--schema %s: %w", path, err)
 	}

@@ -1,6 +1,9 @@
-package declared
+package schema
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,69 +13,92 @@ import (
 	"github.com/goagent/go-agent/internal/text"
 )
 
-// A shape is what a keyword of JSON Schema takes, in the words of an error.
-type shape string
+// An operand is what a keyword of JSON Schema takes, in the words of an error.
+type operand string
 
 const (
-	anything     shape = "any value"
-	someText     shape = "text"
-	aNumber      shape = "a number"
-	aList        shape = "a list, such as [a, b]"
-	aSchema      shape = "a schema, such as {type: string}"
-	someSchemas  shape = "a list of schemas"
-	namedSchemas shape = "a schema for each name, such as {city: {type: string}}"
+	anything     operand = "any value"
+	someText     operand = "text"
+	aNumber      operand = "a number"
+	aList        operand = "a list, such as [a, b]"
+	aSchema      operand = "a schema, such as {type: string}"
+	someSchemas  operand = "a list of schemas"
+	namedSchemas operand = "a schema for each name, such as {city: {type: string}}"
 )
 
-var keywords = []struct {
+var jsonTypes = []string{"string", "integer", "number", "boolean", "array", "object", "null"}
+
+type keyword struct {
 	name  string
-	takes shape
-}{
+	takes operand
+}
+
+var keywords = []keyword{
 	{"type", anything}, {"const", anything}, {"default", anything}, {"enum", aList}, {"required", aList},
 	{"description", someText}, {"pattern", someText}, {"format", someText},
 	{"minimum", aNumber}, {"maximum", aNumber}, {"multipleOf", aNumber}, {"exclusiveMinimum", anything}, {"exclusiveMaximum", anything},
 	{"minLength", aNumber}, {"maxLength", aNumber}, {"minItems", aNumber}, {"maxItems", aNumber}, {"uniqueItems", anything},
 	{"items", aSchema}, {"contains", aSchema}, {"additionalProperties", aSchema}, {"propertyNames", aSchema},
+	{"unevaluatedItems", aSchema}, {"unevaluatedProperties", aSchema}, {"additionalItems", aSchema},
 	{"not", aSchema}, {"if", aSchema}, {"then", aSchema}, {"else", aSchema},
 	{"allOf", someSchemas}, {"anyOf", someSchemas}, {"oneOf", someSchemas}, {"prefixItems", someSchemas},
 	{"properties", namedSchemas}, {"patternProperties", namedSchemas}, {"dependentSchemas", namedSchemas},
 	{"$defs", namedSchemas}, {"definitions", namedSchemas},
 }
 
+func operandOf(name string) operand {
+	if i := slices.IndexFunc(keywords, func(k keyword) bool { return k.name == name }); i >= 0 {
+		return keywords[i].takes
+	}
+	return ""
+}
+
 // longestPath is past what a tool file can hold, but not what is imported from JSON.
 const longestPath = 1200
 
-// checkSchema finds the slips that a validator would pass over, or meet only at a
-// call. at is the schema's path of keys.
+// A Slip is a mistake at one place in a schema.
+type Slip struct {
+	error
+	Path string // of keys, each after a dot
+}
+
+func slip(at, format string, args ...any) error { return Slip{fmt.Errorf(format, args...), at} }
+
+// Lint finds, in a schema that the user can mend, the first [Slip] that [Compile]
+// would pass over or word badly.
+func Lint(raw json.RawMessage) error { return checkSchema("", gjson.ParseBytes(raw)) }
+
 func checkSchema(at string, schema gjson.Result) error {
 	if len(at) > longestPath {
-		return mistake("parameters", "the schema is nested too deeply")
+		return slip("", "the schema is nested too deeply")
 	}
-	if !schema.IsObject() && !schema.IsBool() {
-		return mistake(at, "%s needs %s", at[strings.LastIndexByte(at, '.')+1:], aSchema)
+	if schema.IsBool() {
+		return nil
+	} else if !schema.IsObject() {
+		return slip(at, "%s needs %s", cmp.Or(at[strings.LastIndexByte(at, '.')+1:], "the file"), aSchema)
 	}
-	for keyword, value := range Object(schema.Raw).all() {
-		if err := checkKeyword(at+"."+keyword, keyword, value); err != nil {
+	for keyword, value := range schema.ForEach {
+		if err := checkOperand(at+"."+keyword.Str, keyword.Str, value); err != nil {
 			return err
 		}
 	}
-	types := []string{"string", "integer", "number", "boolean", "array", "object", "null"}
 	for _, kind := range schema.Get("type").Array() {
 		if kind.Type == gjson.Null {
-			return mistake(at+".type", `write the type null in quotes, as "null"`)
-		} else if !slices.Contains(types, kind.Str) {
-			return mistake(at+".type", "%q is not a type; %s", kind.String(), text.Suggest(kind.String(), types))
+			return slip(at+".type", `write the type null in quotes, as "null"`)
+		} else if !slices.Contains(jsonTypes, kind.Str) {
+			return slip(at+".type", "%q is not a type; %s", kind.String(), text.Suggest(kind.String(), jsonTypes))
 		}
 	}
 	return nil
 }
 
-func checkKeyword(at, keyword string, value gjson.Result) error {
+func checkOperand(at, keyword string, value gjson.Result) error {
 	name, takes := nearestKeyword(keyword)
 	switch {
 	case name == "" || value.Type == gjson.Null: // a schema may have keywords of its own
 		return nil
 	case name != keyword:
-		return mistake(at, "%q is not a keyword of a schema; did you mean %q?", keyword, name)
+		return slip(at, "%q is not a keyword of a schema; did you mean %q?", keyword, name)
 	case name == "required" && value.IsBool(): // as in an early draft
 		return nil
 	case name == "items" && value.IsArray(): // likewise
@@ -90,17 +116,15 @@ func checkKeyword(at, keyword string, value gjson.Result) error {
 			}
 		}
 	default:
-		return mistake(at, "%s must be %s", keyword, takes)
+		return slip(at, "%s must be %s", keyword, takes)
 	}
 	return nil
 }
 
 // nearestKeyword returns word's keyword, or one that it is a slip of the pen from.
-func nearestKeyword(word string) (name string, takes shape) {
-	for _, k := range keywords {
-		if k.name == word {
-			return k.name, k.takes
-		}
+func nearestKeyword(word string) (name string, takes operand) {
+	if takes = operandOf(word); takes != "" {
+		return word, takes
 	}
 	for _, k := range keywords {
 		slips := min(len(k.name)/4, 2)
