@@ -41,6 +41,9 @@ func proxy(req *http.Request) (*url.URL, error) {
 	if req.URL.Scheme == "https" {
 		readRoots()
 	}
+	if net.ParseIP(req.URL.Hostname()).IsUnspecified() { // servers print 0.0.0.0, which is this machine
+		return nil, nil
+	}
 	return http.ProxyFromEnvironment(req)
 }
 
