@@ -27,7 +27,7 @@ func secrets(cfg Config, base url.URL) []string {
 		found = append(found, secret.InVariable(name, values[0])...)
 	}
 	for name, value := range cfg.ExtraBody {
-		if s, ok := value.(string); ok && text.NamesCredential(name) {
+		if s, ok := value.(string); ok && secret.NamesCredential(name) {
 			found = append(found, secret.InVariable(name, s)...)
 		}
 	}

@@ -1,15 +1,12 @@
 package history
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"unicode"
 
-	"github.com/goagent/go-agent/internal/text"
 	"github.com/goagent/go-agent/llm"
 )
 

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/goagent/go-agent/internal/text"
 )
 
 // ShortestKey is the length from which a value is more likely a key than a word.
@@ -19,7 +17,7 @@ const ShortestKey = 12
 // it if it or the name suggests a credential, and those in a URL.
 func InSetting(name, value string) (found []string) {
 	value = strings.TrimSpace(value)
-	if hasScheme(value) || text.NamesCredential(name) && !isPlain(value) && !isOption(name, value) {
+	if hasScheme(value) || NamesCredential(name) && !isPlain(value) && !isOption(name, value) {
 		found = append(found, value)
 		if i := strings.LastIndexByte(value, ' '); i >= 0 { // after "Bearer"
 			found = append(found, value[i+1:])
@@ -44,7 +42,7 @@ func InVariable(name, value string) []string {
 	value = strings.TrimSpace(value)
 	found := InSetting(name, value)
 	public := slices.Contains([]string{"HOME", "USERPROFILE", "PWD", "PATH", "USER", "LANG", "TZ"}, name)
-	if !public && !isPlain(value) && (len(value) >= ShortestKey || text.NamesCredential(name)) {
+	if !public && !isPlain(value) && (len(value) >= ShortestKey || NamesCredential(name)) {
 		found = append(found, value)
 	}
 	return found

@@ -21,6 +21,9 @@ import (
 type Options struct {
 	// Getenv looks up the variables that files name. Nil means [os.Getenv].
 	Getenv func(string) string
+	// CheckVariables, if set, may refuse a tool the variables that it names, which
+	// makes it unavailable. url returns where a request goes, or "" for a command.
+	CheckVariables func(names []string, url func() string) error
 	// CacheDir, if set, keeps an index that makes a large folder quick to load.
 	CacheDir string
 }
@@ -50,7 +53,7 @@ func Load(dir string, options Options) (loaded []tools.Tool, broken []*FileError
 	defer index.save()
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		switch tool, err := load(path, index, options.Getenv); {
+		switch tool, err := load(path, index, options); {
 		case err == nil:
 			loaded = append(loaded, tool)
 		case !errors.Is(err, errData):
@@ -60,7 +63,8 @@ func Load(dir string, options Options) (loaded []tools.Tool, broken []*FileError
 	return loaded, broken
 }
 
-func load(path string, index *index, getenv func(string) string) (tools.Tool, error) {
+func load(path string, index *index, options Options) (tools.Tool, error) {
+	getenv := options.Getenv
 	data, err := files.Read(path, config.MaxYAML)
 	if errors.Is(err, files.ErrTooLarge) && isJSON(path) {
 		err = errData
@@ -91,6 +95,17 @@ func load(path string, index *index, getenv func(string) string) (tools.Tool, er
 			}
 			return r.call(ctx, args)
 		},
+	}
+	if options.CheckVariables != nil {
+		url := func() string {
+			if r, err := open(); err == nil && r.HTTP != nil {
+				return expand(r.HTTP.URL, getenv)
+			}
+			return ""
+		}
+		if err := options.CheckVariables(s.Variables, url); err != nil {
+			tool.Unavailable = err.Error()
+		}
 	}
 	if s.Cache > 0 {
 		tool.Revision = revision(sum[:], s, open, getenv)

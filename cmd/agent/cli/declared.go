@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) loadDeclared() ([]tools.Tool, []*declared.FileError) {
-	return declared.Load(a.paths.Tools, declared.Options{Getenv: a.getenv, CacheDir: a.cacheDir("tool-files")})
+	return declared.Load(a.paths.Tools, declared.Options{Getenv: a.getenv, CheckVariables: a.checkNoProviderKey, CacheDir: a.cacheDir("tool-files")})
 }
 
 // declaredTools returns the tools of the tools folder, and reports broken files.

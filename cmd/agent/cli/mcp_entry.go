@@ -14,7 +14,6 @@ import (
 
 	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
-	"github.com/goagent/go-agent/internal/provider"
 	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/tools/mcp"
 )
@@ -80,27 +79,7 @@ func (a *app) mcpServer(name string) (s mcp.Server, err error) {
 		s.Env[mcpParents] = a.getenv(mcpParents) + a.paths.Config + "\n"
 	}
 	s.Secrets = x.secrets
-	return s, errors.Join(x.err, a.checkNoProviderKey(x.used, s.URL), config.CheckGlobs("include", s.Include), config.CheckGlobs("exclude", s.Exclude))
-}
-
-// checkNoProviderKey refuses a variable that holds a provider's key, unless the
-// server is at that provider's own address. Entries are often pasted unread.
-func (a *app) checkNoProviderKey(variables []string, address string) error {
-	if len(variables) == 0 {
-		return nil
-	}
-	providers := a.providers().Configured()
-	for _, variable := range variables {
-		owners := slices.DeleteFunc(slices.Clone(providers), func(p provider.Provider) bool { return !strings.EqualFold(p.KeySource(), variable) })
-		isOwn := func(p provider.Provider) bool {
-			base, _, _ := config.Expand(p.BaseURL, a.getenv)
-			return urlOrigin(address) != "" && strings.EqualFold(urlOrigin(address), urlOrigin(base))
-		}
-		if len(owners) > 0 && !slices.ContainsFunc(owners, isOwn) {
-			return fmt.Errorf("${%s} is a provider's key, which goes to no one else; give the server a variable of its own, such as ${MCP_%[1]s}, in %s", variable, a.paths.Config)
-		}
-	}
-	return nil
+	return s, errors.Join(x.err, a.checkNoProviderKey(x.used, func() string { return s.URL }), config.CheckGlobs("include", s.Include), config.CheckGlobs("exclude", s.Exclude))
 }
 
 func within(dir, path string) string {

@@ -5,9 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,32 +28,8 @@ type toolJSON struct {
 	Sandbox     *sandboxJSON    `json:"sandbox,omitempty"`
 }
 
-// sandboxJSON is what a sandboxed tool may do, and what the config adds to that.
-type sandboxJSON struct {
-	Grants    []string `json:"grants"`
-	Hosts     []string `json:"hosts,omitempty"`
-	Workspace string   `json:"workspace,omitempty"`
-}
-
 func newToolJSON(t tools.Tool) toolJSON {
 	return toolJSON{Name: t.Name, Description: t.Description, Parameters: t.Schema, Source: t.Source, Unavailable: t.Unavailable}
-}
-
-func (a *app) sandboxJSON(t tools.Tool) *sandboxJSON {
-	store := a.wasmStore()
-	grants, err := store.Grants(t.Name)
-	if err != nil || filepath.Dir(t.Source) != store.Dir {
-		return nil
-	}
-	set, _ := a.wasmSettings(t.Name) // t.Unavailable has the error
-	s := &sandboxJSON{Grants: []string{}, Workspace: set.Workspace}
-	for _, grant := range grants {
-		s.Grants = append(s.Grants, grant.Text)
-	}
-	for _, host := range slices.Concat(set.Hosts, set.PrivateHosts, slices.Sorted(maps.Values(set.Endpoints))) {
-		s.Hosts = append(s.Hosts, a.safe(host))
-	}
-	return s
 }
 
 func (a *app) toolListCommand() *cobra.Command {

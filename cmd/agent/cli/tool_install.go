@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,6 +48,9 @@ func (a *app) toolInstallCommand() *cobra.Command {
 }
 
 func (a *app) install(ctx context.Context, file string, f installFlags) error {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return usageError("%s is a folder; name the .wasm, .yaml or .json file in it", file)
+	}
 	r, err := a.registry(ctx, true)
 	if err != nil {
 		return err

@@ -15,13 +15,40 @@ import (
 // describeSandbox says what a sandboxed tool may do, and nothing for any other
 // tool. What cannot be read is left out, as t.Unavailable has the reason.
 func (a *app) describeSandbox(t tools.Tool) string {
-	store := a.wasmStore()
-	grants, err := store.Grants(t.Name)
-	if err != nil || filepath.Dir(t.Source) != store.Dir {
+	grants, settings, ok := a.sandboxOf(t)
+	if !ok {
 		return ""
 	}
-	settings, _ := a.wasmSettings(t.Name)
 	return a.safe("In the sandbox it " + describeGrants(grants, false) + describeSettings(settings) + "\n")
+}
+
+// sandboxJSON is what a sandboxed tool may do, and what the config adds to that.
+type sandboxJSON struct {
+	Grants    []string `json:"grants"`
+	Hosts     []string `json:"hosts,omitempty"`
+	Workspace string   `json:"workspace,omitempty"`
+}
+
+func (a *app) sandboxJSON(t tools.Tool) *sandboxJSON {
+	grants, set, ok := a.sandboxOf(t)
+	if !ok {
+		return nil
+	}
+	s := &sandboxJSON{Grants: []string{}, Workspace: set.Workspace}
+	for _, grant := range grants {
+		s.Grants = append(s.Grants, grant.Text)
+	}
+	for _, host := range slices.Concat(set.Hosts, set.PrivateHosts, slices.Sorted(maps.Values(set.Endpoints))) {
+		s.Hosts = append(s.Hosts, a.safe(host))
+	}
+	return s
+}
+
+func (a *app) sandboxOf(t tools.Tool) (grants []wasm.Grant, set wasm.Settings, sandboxed bool) {
+	store := a.wasmStore()
+	grants, err := store.Grants(t.Name)
+	set, _ = a.wasmSettings(t.Name) // t.Unavailable has the error
+	return grants, set, err == nil && filepath.Dir(t.Source) == store.Dir
 }
 
 // describeGrants continues a sentence that has got as far as "it".

@@ -1,4 +1,4 @@
-package text
+package secret
 
 import (
 	"slices"
