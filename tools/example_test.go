@@ -25,4 +25,5 @@ func ExampleNew() {
 	// haha
 	// hahaha
 	// Error: wrong arguments for repeat: "times" must be an integer from 1 to 5, not 9
+	// Correct them and call repeat again
 }

@@ -63,7 +63,7 @@ func (r *Registry) Prepare(call Call) (job *Job, err error) {
 		err = e.Check(call.Args)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("wrong arguments for %s: %w", e.Name, err)
+		return nil, fmt.Errorf("wrong arguments for %s: %w\nCorrect them and call %[1]s again", e.Name, err)
 	}
 	ask := e.NeedsApproval != nil && !r.Allowed(e.Name) && e.NeedsApproval(call)
 	return &Job{Call: call, NeedsApproval: ask, Overlaps: e.ReadOnly && !ask, tool: &e.Tool, registry: r}, nil

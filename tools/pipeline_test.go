@@ -40,12 +40,12 @@ func TestResultsSayHowToMendTheCall(t *testing.T) {
 	)
 	for _, c := range []struct{ name, args, want string }{
 		{"get_span", `{"from":"5"}`, `{"from":5,"to":10}`},
-		{"get_span", `{"from":11}`, "Error: wrong arguments for get_span: from must not be after to"},
-		{"get_span", ``, `Error: wrong arguments for get_span: "from" is missing: it takes an integer`},
-		{"get_span", `{"from":1e40}`, `Error: wrong arguments for get_span: "from" cannot hold number 1e40: it takes int`},
+		{"get_span", `{"from":11}`, "Error: wrong arguments for get_span: from must not be after to\nCorrect them and call get_span again"},
+		{"get_span", ``, `Error: wrong arguments for get_span: "from" is missing: it takes an integer` + "\nCorrect them and call get_span again"},
+		{"get_span", `{"from":1e40}`, `Error: wrong arguments for get_span: "from" cannot hold number 1e40: it takes int` + "\nCorrect them and call get_span again"},
 		{"get_span", strings.Repeat("x", tools.MaxArguments+1), "Error: the arguments for get_span pass the limit of 8 MiB; send less"},
 		{"span", `{}`, `Error: there is no tool "span"; did you mean "get_span"?`},
-		{"crash", `{"from":11}`, "Error: wrong arguments for crash: from must not be after to"},
+		{"crash", `{"from":11}`, "Error: wrong arguments for crash: from must not be after to\nCorrect them and call crash again"},
 		{"crash", `{"from":1}`, "Error: crash crashed: boom"},
 		{"quiet", `null`, "(no output)"},
 		{"keyed", `{}`, "Error: keyed cannot be used: KEY is not set"},

@@ -7,4 +7,5 @@ func Example() {
 	// gopher
 	// !👨‍👩‍👧🇨🇳好你
 	// Error: wrong arguments for text_processor: "operation" must be one of ["uppercase","lowercase","reverse"], not "shuffle"
+	// Correct them and call text_processor again
 }

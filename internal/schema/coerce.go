@@ -51,6 +51,10 @@ func convert(value any, want string) any {
 		}
 	}
 	switch v := value.(type) {
+	case []any:
+		if len(v) == 1 && isType(v[0], want) {
+			return v[0]
+		}
 	case json.Number:
 		if want == "string" {
 			return v.String()

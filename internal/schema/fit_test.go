@@ -31,6 +31,8 @@ func TestFit(t *testing.T) {
 		{flat, `{"city":"a","days":2.0,"id":"9007199254740993"}`, `{"city":"a","days":2,"id":9007199254740993}`},
 		{flat, `{"city":"a","stops":"[{\"at\":\"1.5\"}]","tags":"x"}`, `{"city":"a","days":5,"stops":[{"at":1.5,"wait":1}],"tags":["x"]}`},
 		{flat, `{"city":"","days":"","units":"","note":"","tags":""}`, `{"city":"","days":5,"note":""}`},
+		{flat, `{"city":["a"],"days":[2]}`, `{"city":"a","days":2}`},
+		{flat, `{"city":["a","b"]}`, `"city" must be a string, not ["a","b"]`},
 		{flat, `{}`, `"city" is missing: it takes a string (Where)`},
 		{flat, `{"City":"a"}`, `"City" is unknown (did you mean "city"?); "city" is missing: it takes a string (Where)`},
 		{flat, `{"city":"a","days":30,"units":"K"}`, `"days" must be an integer from 1 to 16, not 30; "units" must be one of ["metric","imperial"], not "K"`},
