@@ -24,6 +24,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	jobs := flag.Int("jobs", 1, "items to ask at once")
+	plain := flag.Bool("plain", true, "ask through the plain loop too")
 	flag.Parse()
 	data, err := os.ReadFile(flag.Arg(0))
 	if err != nil {
@@ -53,7 +54,9 @@ func main() {
 			log.Fatal(err)
 		}
 		items.Go(func() error { // back to back, so that the second finds the prompt cached
-			score("plain", it, askPlainly)
+			if *plain {
+				score("plain", it, askPlainly)
+			}
 			score("agent", it, askThroughAgent)
 			return nil
 		})

@@ -14,12 +14,12 @@ import (
 )
 
 type args struct {
-	Timezone string `json:"timezone,omitempty" jsonschema_description:"Such as Asia/Tokyo. Omit for the user's own"`
+	Timezone string `json:"timezone,omitempty" jsonschema_description:"Such as Asia/Tokyo"`
 }
 
 // Tool returns get_time, which tells the date and time in any time zone.
 func Tool() tools.Tool {
-	return tools.New("get_time", "Get the current date and time.",
+	return tools.New("get_time", "Get the current date and time. If the user names a city, pass its timezone.",
 		func(_ context.Context, in args) (string, error) {
 			zone, err := findZone(strings.TrimSpace(in.Timezone))
 			if err != nil {

@@ -53,7 +53,7 @@ func (a args) Validate() error {
 // Tool returns fetch_page.
 func Tool(c Config) tools.Tool {
 	r := &reader{Config: c, pages: cache.Cache{Dir: c.CacheDir}, guarded: sync.OnceValues(httpx.Guard{Allow: c.AllowPrivate}.Client)}
-	t := tools.New("fetch_page", "Read a web page. Use a URL exactly as the user or a result gave it.", r.read, tools.ReadOnly())
+	t := tools.New("fetch_page", "Open a link (https://...) to read or summarise its page. Use it exactly as the user or a result gave it.", r.read, tools.ReadOnly())
 	t.NeedsApproval = madeUp
 	return t
 }

@@ -64,7 +64,7 @@ func Tool(c Config) tools.Tool {
 		c.Backends = []Backend{Parallel{}, Exa{}, Tavily{}, DuckDuckGo{}, Wikipedia{}}
 	}
 	chain := &chain{Config: c, resting: cache.Cache{Dir: c.CacheDir}}
-	return tools.New("web_search", "Search the web for news, recent facts or anything you do not know. Cite the links.", chain.search, tools.ReadOnly())
+	return tools.New("web_search", "Search the web by keywords for news and recent facts. Cite the links.", chain.search, tools.ReadOnly())
 }
 
 // present numbers the hits. Their snippets share what room the rest leaves.

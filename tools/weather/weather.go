@@ -37,7 +37,7 @@ func Tools(c Config) []tools.Tool {
 	s := &service{Config: c, replies: cache.Cache{Dir: c.CacheDir}, slots: make(chan struct{}, maxParallel)}
 	return []tools.Tool{
 		tools.New("get_weather", "Get the weather right now in a city.", s.current, tools.ReadOnly()),
-		tools.New("get_forecast", "Get a city's weather forecast for later today, tomorrow or the coming days.", s.forecast, tools.ReadOnly()),
+		tools.New("get_forecast", "Get a city's weather forecast: will it rain tonight, tomorrow or in the coming days.", s.forecast, tools.ReadOnly()),
 		tools.New("get_air_quality", "Get a city's air quality now: AQI, PM2.5, smog.", s.air, tools.ReadOnly()),
 	}
 }
@@ -57,7 +57,7 @@ type weatherArgs struct {
 
 type forecastArgs struct {
 	weatherArgs
-	Days   int  `json:"days" jsonschema:"minimum=1,maximum=16,default=5" jsonschema_description:"1 is today only, 2 adds tomorrow"`
+	Days   int  `json:"days" jsonschema:"minimum=1,maximum=16,default=5" jsonschema_description:"Counts today, so tomorrow needs 2 or more"`
 	Hourly bool `json:"hourly,omitempty" jsonschema_description:"True for a time of day"`
 }
 
