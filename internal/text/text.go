@@ -12,7 +12,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -22,7 +21,7 @@ var ErrNotText = errors.New("not UTF-8 or UTF-16 text; if it is text, save it as
 
 // Decode returns a file's text, without any byte order mark.
 func Decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(utf.BOMOverride(encoding.UTF8Validator), data)
+	data, _, err := transform.Bytes(utf.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return "", ErrNotText
 	}
@@ -55,18 +54,22 @@ func JSON(v any) ([]byte, error) {
 		return nil, err
 	}
 	line := bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
-	if !bytes.ContainsFunc(line, isUnsafe) {
+	var safe []byte
+	done := 0
+	for i := 0; i < len(line); i++ {
+		if line[i] <= '~' { // the encoder has escaped the controls down here
+			continue
+		}
+		r, size := utf8.DecodeRune(line[i:])
+		if isUnsafe(r) {
+			safe, done = fmt.Appendf(append(safe, line[done:i]...), `\u%04x`, r), i+size
+		}
+		i += size - 1
+	}
+	if safe == nil {
 		return line, nil
 	}
-	var safe []byte
-	for _, r := range string(line) {
-		if isUnsafe(r) {
-			safe = fmt.Appendf(safe, `\u%04x`, r)
-		} else {
-			safe = utf8.AppendRune(safe, r)
-		}
-	}
-	return safe, nil
+	return append(safe, line[done:]...), nil
 }
 
 // Head returns at most the first n bytes of s, in whole characters.
