@@ -16,19 +16,24 @@ import (
 
 var imageData = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`;base64,[A-Za-z0-9+/=]+`) })
 
-// secrets returns what no error or log may show. Gateways take keys in headers
-// and queries under any name, so those are held to the rule for variables.
+// secrets returns what no error or log may show.
 func secrets(cfg Config, base url.URL) []string {
+	const longerThanAWord = 8
 	found := append(secret.InSetting("", cfg.BaseURL), cfg.APIKey)
+	add := func(name, value string) {
+		if found = append(found, secret.InRequest(name, value)...); len(value) >= longerThanAWord {
+			found = append(found, value)
+		}
+	}
 	for name, value := range cfg.Headers {
-		found = append(found, secret.InVariable(name, value)...)
+		add(name, value)
 	}
 	for name, values := range base.Query() {
-		found = append(found, secret.InVariable(name, values[0])...)
+		add(name, values[0])
 	}
 	for name, value := range cfg.ExtraBody {
-		if s, ok := value.(string); ok && secret.NamesCredential(name) {
-			found = append(found, secret.InVariable(name, s)...)
+		if s, ok := value.(string); ok {
+			found = append(found, secret.InRequest(name, s)...)
 		}
 	}
 	return found

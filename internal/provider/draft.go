@@ -62,7 +62,7 @@ func (s *Set) keyVariables() []string {
 		variables = append(variables, preset.KeyVariable)
 	}
 	for _, p := range s.Config.Providers {
-		variables = append(variables, keyVariable(p.APIKey))
+		variables = append(variables, Provider{Provider: p}.KeyVariables()...)
 	}
 	return variables
 }

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goagent/go-agent/internal/config"
 	"github.com/goagent/go-agent/internal/files"
+	"github.com/goagent/go-agent/internal/secret"
 	"github.com/goagent/go-agent/internal/text"
 )
 
@@ -59,6 +61,21 @@ func (p Provider) KeySource() string {
 		return "the config"
 	}
 	return ""
+}
+
+// KeyVariables names the variables that p's key is read from, be it in api_key or
+// in a header.
+func (p Provider) KeyVariables() (names []string) {
+	settings := []string{p.APIKey}
+	for header, value := range p.Headers {
+		if secret.NamesCredential(header) {
+			settings = append(settings, value)
+		}
+	}
+	for _, setting := range settings {
+		_, _, _ = config.Expand(setting, func(name string) string { names = append(names, name); return "set" }) // connecting reports a mistake
+	}
+	return names
 }
 
 // KeyUnset reports whether p's key is to come from a variable that is not set.

@@ -48,6 +48,18 @@ func InVariable(name, value string) []string {
 	return found
 }
 
+// InRequest is InSetting for a header, query or field that a provider may quote
+// back. Gateways take keys under any name, and these are masked only in errors and
+// logs, where too much does little harm. So the name need only hint at one.
+func InRequest(name, value string) []string {
+	name = strings.ToLower(name)
+	if slices.ContainsFunc([]string{"key", "token", "secret", "auth", "pass"}, func(hint string) bool { return strings.Contains(name, hint) }) {
+		_, credential, _ := strings.Cut(value, " ") // after "Bearer"
+		return []string{value, credential}
+	}
+	return InSetting(name, value)
+}
+
 // InCommand returns the secrets in --key=value, --key value, headers and URLs.
 func InCommand(args []string) (found []string) {
 	for i, arg := range args {

@@ -17,7 +17,9 @@ func (a *app) checkNoProviderKey(variables []string, address func() string) erro
 	}
 	providers := a.providers().Configured()
 	for _, variable := range variables {
-		owners := slices.DeleteFunc(slices.Clone(providers), func(p provider.Provider) bool { return !strings.EqualFold(p.KeySource(), variable) })
+		owners := slices.DeleteFunc(slices.Clone(providers), func(p provider.Provider) bool {
+			return !slices.ContainsFunc(p.KeyVariables(), func(name string) bool { return strings.EqualFold(name, variable) })
+		})
 		isOwn := func(p provider.Provider) bool {
 			base, _, _ := config.Expand(p.BaseURL, a.getenv)
 			return urlOrigin(base) != "" && strings.EqualFold(urlOrigin(address()), urlOrigin(base))
