@@ -20,7 +20,8 @@ const (
 	lookalike = `{"type":"object","properties":{"required":true,"$id":{"type":"string"},"to":{"$ref":"#/$defs/to"},
 		"cart":{"default":{"items":[1],"type":"gift","pattern":"(","$ref":"x"}},"rule":{"enum":[{"required":true}]}},
 		"$defs":{"to":{"type":"integer","minimum":0,"exclusiveMinimum":true}}}`
-	tree = `{"type":"object","properties":{"n":{"type":"integer"},"next":{"$ref":"#"}}}`
+	dependent = `{"dependencies":{"a":{"properties":{"b":{"pattern":"^(?!x)"}}},"c":["a"]}}`
+	tree      = `{"type":"object","properties":{"n":{"type":"integer"},"next":{"$ref":"#"}}}`
 )
 
 func TestFit(t *testing.T) {
@@ -49,6 +50,7 @@ func TestFit(t *testing.T) {
 		{union, `{}`, `"action" is missing: it takes one of ["get","put"]`},
 		{lookalike, `{"required":1,"rule":{"required":true}}`, `{"cart":{"$ref":"x","items":[1],"pattern":"(","type":"gift"},"required":1,"rule":{"required":true}}`},
 		{lookalike, `{"to":0}`, `"to" must be an integer above 0, not 0`},
+		{dependent, `{"a":1}`, `{"a":1}`},
 		{tree, `{"next":{"next":{"n":"1"}}}`, `{"next":{"next":{"n":1}}}`},
 	} {
 		checker, err := Compile([]byte(c.schema))
@@ -91,14 +93,16 @@ func TestCompileIgnoresOnlyUnknownTypes(t *testing.T) {
 
 func TestLintNamesThePlace(t *testing.T) {
 	for source, want := range map[string]string{
-		`{"type":"Object"}`: `.type: "Object" is not a type; did you mean "object"?`,
+		`{"type":"integer","enum":["01",10]}`:                      ".enum: write the number 01 without its leading zeros",
+		`{"type":"Object"}`:                                        `.type: "Object" is not a type; did you mean "object"?`,
 		`{"properties":{"a":{"items":{"type":["strng","null"]}}}}`: `.properties.a.items.type: "strng" is not a type; did you mean "string"?`,
 	} {
 		if got, ok := errors.AsType[Slip](Lint([]byte(source))); !ok || got.Path+": "+got.Error() != want {
 			t.Errorf("%s: got %v at %s", source, got, got.Path)
 		}
 	}
-	for _, source := range []string{flat, union, tree, lookalike, `true`} {
+	for _, source := range []string{flat, union, tree, lookalike, dependent, `true`,
+		`{"x-description":1,"x-required":1,"descriptionZh":"说明","$type":1}`} {
 		if err := Lint([]byte(source)); err != nil {
 			t.Errorf("%s: %v", source, err)
 		}

@@ -43,7 +43,7 @@ var keywords = []keyword{
 	{"not", aSchema}, {"if", aSchema}, {"then", aSchema}, {"else", aSchema},
 	{"allOf", someSchemas}, {"anyOf", someSchemas}, {"oneOf", someSchemas}, {"prefixItems", someSchemas},
 	{"properties", namedSchemas}, {"patternProperties", namedSchemas}, {"dependentSchemas", namedSchemas},
-	{"$defs", namedSchemas}, {"definitions", namedSchemas},
+	{"dependencies", namedSchemas}, {"$defs", namedSchemas}, {"definitions", namedSchemas},
 }
 
 func operandOf(name string) operand {
@@ -89,6 +89,15 @@ func checkSchema(at string, schema gjson.Result) error {
 			return slip(at+".type", "%q is not a type; %s", kind.String(), text.Suggest(kind.String(), jsonTypes))
 		}
 	}
+	if kind := schema.Get("type").Str; kind == "integer" || kind == "number" {
+		for _, keyword := range []string{"default", "const", "enum"} {
+			for _, value := range schema.Get(keyword).Array() {
+				if len(value.Str) > 1 && value.Str[0] == '0' && strings.Trim(value.Str, "0123456789") == "" { // YAML's 010 is text
+					return slip(at+"."+keyword, "write the number %s without its leading zeros", value.Str)
+				}
+			}
+		}
+	}
 	return nil
 }
 
@@ -111,6 +120,9 @@ func checkOperand(at, keyword string, value gjson.Result) error {
 		return checkSchema(at, value)
 	case takes == someSchemas && value.IsArray(), takes == namedSchemas && value.IsObject():
 		for key, inner := range value.ForEach {
+			if name == "dependencies" && inner.IsArray() { // of names
+				continue
+			}
 			if err := checkSchema(strings.TrimSuffix(at+"."+key.Str, "."), inner); err != nil {
 				return err
 			}
@@ -126,7 +138,13 @@ func nearestKeyword(word string) (name string, takes operand) {
 	if takes = operandOf(word); takes != "" {
 		return word, takes
 	}
+	if strings.HasPrefix(word, "x-") || strings.HasPrefix(word, "$") {
+		return "", anything
+	}
 	for _, k := range keywords {
+		if len(word) > len(k.name)+1 && strings.HasPrefix(word, k.name) { // as descriptionZh
+			continue
+		}
 		slips := min(len(k.name)/4, 2)
 		if len(word) <= len(k.name)+slips && levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(k.name)) <= slips {
 			return k.name, k.takes
