@@ -79,10 +79,13 @@ func TestRetryUndoAndSettingsSurviveResuming(t *testing.T) {
 
 func TestAResultIsSavedWhileAnEarlierCallHangs(t *testing.T) {
 	s := open(t.TempDir(), llmtest.Call("wait", `{"Hang":true}`).And("wait", `{"Hang":false}`))
+	hanging := make(chan struct{})
 	s.Agent.Tools = tools.NewRegistry(tools.New("wait", "Wait.", func(ctx context.Context, in struct{ Hang bool }) (string, error) {
 		if in.Hang {
+			close(hanging)
 			<-ctx.Done()
 		}
+		<-hanging
 		return "quick", ctx.Err()
 	}, tools.ReadOnly()))
 	for ev, err := range s.Send(t.Context(), llm.User("q"), "") {

@@ -165,7 +165,7 @@ func (r *reader) follow(line, shown string) {
 	default:
 		out, err := r.shell(line).CombinedOutput()
 		// A notice says what is going on, as in "downloading"; any other last word is an error.
-		failure := regexp.MustCompile(`(?m)^agent: (\S+).*\z`).FindStringSubmatch(shown)
+		failure := regexp.MustCompile(`(?m)^agent: (\S+).*(\nCorrect .*)?\z`).FindStringSubmatch(shown)
 		fails := failure != nil && !strings.HasSuffix(failure[1], "ing")
 		if (err != nil) != fails || fails && !strings.Contains(string(out), failure[0]) {
 			r.t.Errorf("%s: %v\n%s", line, err, out)

@@ -72,7 +72,9 @@ func (a *app) checkPrompt(cmd *cobra.Command, words []string) error {
 	}
 	if len(a.flags.files) > 0 { // -f *.go
 		for _, word := range words {
-			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && !slices.Contains(a.flags.files, word) {
+			info, err := os.Stat(word)
+			isIt := func(path string) bool { attached, _ := os.Stat(path); return os.SameFile(info, attached) }
+			if err == nil && info.Mode().IsRegular() && !slices.ContainsFunc(a.flags.files, isIt) {
 				return fmt.Errorf("%s would not be attached; give each file its own -f, or if it is part of the prompt, put -- before the prompt", word)
 			}
 		}
