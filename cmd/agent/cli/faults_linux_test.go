@@ -139,7 +139,7 @@ func (c *chaos) tools() []tools.Tool {
 type stopper context.CancelFunc
 
 func (stop stopper) Write(p []byte) (int, error) {
-	if bytes.Contains(p, []byte(`"delta":"now"`)) {
+	if bytes.Contains(p, []byte(`"delta":`)) && bytes.Contains(p, []byte(`now"`)) { // pieces that arrive together are joined
 		stop()
 	}
 	return len(p), nil
