@@ -31,3 +31,10 @@ func Expand(s string, getenv func(string) string) (expanded string, values []str
 		s = after
 	}
 }
+
+// Variables returns the name of each variable in s. Asking [Expand] itself means
+// that no way to write one goes unlisted.
+func Variables(s string) (names []string) {
+	_, _, _ = Expand(s, func(name string) string { names = append(names, name); return "set" }) // expanding it in earnest reports a mistake
+	return names
+}

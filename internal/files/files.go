@@ -92,3 +92,11 @@ func ExpandHome(s string) string {
 	}
 	return s
 }
+
+// Within resolves a path that may be relative to dir.
+func Within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

@@ -65,15 +65,12 @@ func (p Provider) KeySource() string {
 
 // KeyVariables names the variables that p's key is read from, be it in api_key or
 // in a header.
-func (p Provider) KeyVariables() (names []string) {
-	settings := []string{p.APIKey}
+func (p Provider) KeyVariables() []string {
+	names := config.Variables(p.APIKey)
 	for header, value := range p.Headers {
 		if secret.NamesCredential(header) {
-			settings = append(settings, value)
+			names = append(names, config.Variables(value)...)
 		}
-	}
-	for _, setting := range settings {
-		_, _, _ = config.Expand(setting, func(name string) string { names = append(names, name); return "set" }) // connecting reports a mistake
 	}
 	return names
 }

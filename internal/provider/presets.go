@@ -61,11 +61,12 @@ func PresetNamed(name string) (Preset, bool) {
 
 // presetAt returns the hosted preset whose server is at baseURL.
 func presetAt(baseURL string) (Preset, bool) {
-	at := origin(baseURL)
+	at := Origin(baseURL)
 	return findPreset(func(p Preset) bool { return strings.HasPrefix(p.BaseURL+"/", at+"/") && at != "" })
 }
 
-func origin(address string) string {
+// Origin returns a URL's scheme and host in lower case, or nothing if it is no URL.
+func Origin(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
 		return ""

@@ -126,7 +126,7 @@ func revision(sum []byte, s *summary, open func() (*runner, error), getenv func(
 			c := r.command()
 			fmt.Fprintf(h, "%q", c.Env["AGENT_CWD"])
 			for _, word := range c.Args {
-				if info, err := os.Stat(from(c.Dir, word)); err == nil && !info.IsDir() {
+				if info, err := os.Stat(files.Within(c.Dir, word)); err == nil && !info.IsDir() {
 					fmt.Fprintln(h, info.Size(), info.ModTime().UnixNano())
 				}
 			}

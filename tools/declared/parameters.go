@@ -65,7 +65,8 @@ func (f *File) checkParameters() error {
 	if len(f.Parameters) > config.MaxYAML {
 		return mistake("parameters", "the schema passes the limit of %s", text.Size(config.MaxYAML))
 	}
-	if slip, found := errors.AsType[schema.Slip](schema.Lint(f.schema())); found {
+	whole := f.schema()
+	if slip, found := errors.AsType[schema.Slip](schema.Lint(whole)); found {
 		return mistake("parameters"+slip.Path, "%w", slip)
 	}
 	properties := f.properties()
@@ -79,7 +80,7 @@ func (f *File) checkParameters() error {
 			return mistake("parameters.required", "%q is required but is not a parameter; %s", name.Str, text.Suggest(name.Str, properties))
 		}
 	}
-	if _, err := schema.Compile(f.schema()); err != nil {
+	if _, err := schema.Compile(whole); err != nil {
 		return mistake("parameters", "%w", err)
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (r *runner) command() proc.Command {
 		Env: map[string]string{"AGENT_TOOL": r.Name, "AGENT_CWD": cwd, "PYTHONUTF8": "1"},
 	}
 	if r.Dir != "" {
-		c.Dir = from(r.folder, files.ExpandHome(r.Dir))
+		c.Dir = files.Within(r.folder, files.ExpandHome(r.Dir))
 	}
 	for _, word := range r.Command {
 		c.Args = append(c.Args, files.ExpandHome(word))
@@ -77,14 +76,6 @@ func (r *runner) command() proc.Command {
 		}
 	}
 	return c
-}
-
-// from resolves a path that may be relative to folder.
-func from(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
 }
 
 // result masks the secrets in output. If that was cut, its end goes too, as it

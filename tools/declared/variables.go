@@ -19,10 +19,7 @@ import (
 func (f *File) Variables() (required, all []string) {
 	required = slices.Clone(f.Requires)
 	for _, s := range slices.Concat(slices.Collect(maps.Values(f.expandable()))...) {
-		// Asking Expand itself means that no way to write a variable goes unlisted.
-		var names []string
-		expand(s, func(name string) string { names = append(names, name); return "set" })
-		for _, name := range sortedSet(names) {
+		for _, name := range sortedSet(config.Variables(s)) {
 			allButThis := func(other string) string {
 				if other == name {
 					return ""

@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) loadDeclared() ([]tools.Tool, []*declared.FileError) {
-	return declared.Load(a.paths.Tools, declared.Options{Getenv: a.getenv, CheckVariables: a.checkNoProviderKey, CacheDir: a.cacheDir("tool-files")})
+	return declared.Load(a.paths.Tools, declared.Options{Getenv: a.getenv, CheckVariables: a.keyGuard(), CacheDir: a.cacheDir("tool-files")})
 }
 
 // declaredTools returns the tools of the tools folder, and reports broken files.
@@ -49,10 +49,7 @@ func (a *app) createToolFile(name string, content []byte) (path string, err erro
 
 // commandDir is where an installed tool's command runs.
 func (a *app) commandDir(f *declared.File) string {
-	if dir := files.ExpandHome(f.Dir); filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(a.paths.Tools, f.Dir)
+	return files.Within(a.paths.Tools, files.ExpandHome(f.Dir))
 }
 
 // say prints one line of a command's report.

@@ -147,10 +147,7 @@ func findProgram(path string) error {
 	if err != nil || len(f.Command) == 0 || f.Env["PATH"] != "" { // a PATH of its own may need variables
 		return err
 	}
-	dir := files.ExpandHome(f.Dir)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(filepath.Dir(path), dir)
-	}
+	dir := files.Within(filepath.Dir(path), files.ExpandHome(f.Dir))
 	_, err = proc.Command{Args: []string{files.ExpandHome(f.Command[0])}, Dir: dir}.LookPath()
 	return err
 }

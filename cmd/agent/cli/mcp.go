@@ -136,12 +136,9 @@ func (a *app) printMCPChecks(checks []mcpCheck) error {
 }
 
 // mcpTarget shows only the program or the host, as the rest often holds a key.
-func mcpTarget(entry config.MCPServer) string { return cmp.Or(urlOrigin(entry.URL), entry.Command) }
-
-// urlOrigin returns a URL's scheme and host, or nothing if it is no URL.
-func urlOrigin(address string) string {
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
+func mcpTarget(entry config.MCPServer) string {
+	if u, err := url.Parse(entry.URL); err == nil && u.Host != "" {
 		return u.Scheme + "://" + u.Host
 	}
-	return ""
+	return entry.Command
 }

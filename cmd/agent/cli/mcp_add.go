@@ -136,7 +136,7 @@ func (a *app) readMCPSource(ctx context.Context, add mcpAddition) (servers []con
 	case words[0] == "-":
 		source, err = a.readPasted(ctx)
 	default:
-		file := within(folder, words[0])
+		file := files.Within(folder, words[0])
 		source, err = files.ReadText(file, config.MaxYAML)
 		// A project keeps the file at its top, or in a folder such as .vscode.
 		if dir := filepath.Dir(file); strings.HasPrefix(filepath.Base(dir), ".") {
@@ -171,7 +171,7 @@ func (a *app) readPasted(ctx context.Context) (string, error) {
 // anchor makes an entry work from any folder, as it would have from this one.
 func anchor(s *config.MCPServer, folder string) {
 	exists := func(path string) bool {
-		_, err := os.Stat(within(folder, path))
+		_, err := os.Stat(files.Within(folder, path))
 		return err == nil
 	}
 	if words := strings.Fields(s.Command); len(words) > 1 && len(s.Args) == 0 && !exists(s.Command) && !strings.ContainsAny(s.Command, `"'\`) {
@@ -179,10 +179,10 @@ func anchor(s *config.MCPServer, folder string) {
 	}
 	isRelative := func(path string) bool { return path != "" && !filepath.IsAbs(path) && exists(path) }
 	if isRelative(s.EnvFile) {
-		s.EnvFile = within(folder, s.EnvFile)
+		s.EnvFile = files.Within(folder, s.EnvFile)
 	}
 	if isRelative(s.Cwd) || s.Cwd == "" && (isRelative(s.Command) && strings.ContainsAny(s.Command, `/\`) || slices.ContainsFunc(s.Args, isRelative)) {
-		s.Cwd = within(folder, s.Cwd)
+		s.Cwd = files.Within(folder, s.Cwd)
 	}
 }
 

@@ -64,12 +64,12 @@ func (a *app) mcpServer(name string) (s mcp.Server, err error) {
 		for _, word := range append([]string{entry.Command}, entry.Args...) {
 			s.Command = append(s.Command, x.path(word))
 		}
-		s.Dir = within(filepath.Dir(a.paths.Config), x.path(entry.Cwd))
+		s.Dir = files.Within(filepath.Dir(a.paths.Config), x.path(entry.Cwd))
 		if info, err := os.Stat(s.Dir); err != nil || !info.IsDir() {
 			return s, fmt.Errorf("its cwd, %s, is not a folder", s.Dir)
 		}
 		if entry.EnvFile != "" {
-			if s.Env, err = x.envFile(within(s.Dir, x.path(entry.EnvFile))); err != nil {
+			if s.Env, err = x.envFile(files.Within(s.Dir, x.path(entry.EnvFile))); err != nil {
 				return s, cmp.Or(x.err, err)
 			}
 		}
@@ -79,14 +79,7 @@ func (a *app) mcpServer(name string) (s mcp.Server, err error) {
 		s.Env[mcpParents] = a.getenv(mcpParents) + a.paths.Config + "\n"
 	}
 	s.Secrets = x.secrets
-	return s, errors.Join(x.err, a.checkNoProviderKey(x.used, func() string { return s.URL }), config.CheckGlobs("include", s.Include), config.CheckGlobs("exclude", s.Exclude))
-}
-
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return s, errors.Join(x.err, a.keyGuard()(x.used, func() string { return s.URL }), config.CheckGlobs("include", s.Include), config.CheckGlobs("exclude", s.Exclude))
 }
 
 // An mcpExpander fills in variables, and keeps their secrets and the first error.

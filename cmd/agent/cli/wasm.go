@@ -45,7 +45,7 @@ func (a *app) wasmSettings(tool string) (wasm.Settings, error) {
 		set.Endpoints[host] = expand(base)
 	}
 	if set.Workspace = files.ExpandHome(expand(given.Workspace)); set.Workspace != "" {
-		set.Workspace = within(filepath.Dir(a.paths.Config), set.Workspace) // never the working folder
+		set.Workspace = files.Within(filepath.Dir(a.paths.Config), set.Workspace) // never the working folder
 	}
 	return set, failed
 }

@@ -38,7 +38,7 @@ func (a *app) sandboxJSON(t tools.Tool) *sandboxJSON {
 	for _, grant := range grants {
 		s.Grants = append(s.Grants, grant.Text)
 	}
-	for _, host := range slices.Concat(set.Hosts, set.PrivateHosts, slices.Sorted(maps.Values(set.Endpoints))) {
+	for _, host := range addedHosts(set) {
 		s.Hosts = append(s.Hosts, a.safe(host))
 	}
 	return s
@@ -67,8 +67,12 @@ func describeGrants(grants []wasm.Grant, markNew bool) string {
 	return b.String()
 }
 
+func addedHosts(set wasm.Settings) []string {
+	return slices.Concat(set.Hosts, set.PrivateHosts, slices.Sorted(maps.Values(set.Endpoints)))
+}
+
 func describeSettings(set wasm.Settings) string {
-	reach := slices.Concat(set.Hosts, set.PrivateHosts, slices.Sorted(maps.Values(set.Endpoints)))
+	reach := addedHosts(set)
 	if len(reach) == 0 && set.Workspace == "" {
 		return ""
 	}
